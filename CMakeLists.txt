@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(blockbloom VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BLOCKBLOOM_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    $<$<BOOL:${BLOCKBLOOM_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(hwy REQUIRED)
+
+add_library(blockbloom STATIC)
+add_library(blockbloom::blockbloom ALIAS blockbloom)
+set_target_properties(blockbloom PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(blockbloom PUBLIC cxx_std_20)
+target_include_directories(blockbloom PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(blockbloom PRIVATE hwy::hwy Threads::Threads)
+add_subdirectory(simd)
+add_subdirectory(src)
+
+include(CTest)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+  add_subdirectory(tests)
+endif()

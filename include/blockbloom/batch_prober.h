@@ -1,0 +1,55 @@
+// The batch probes that every kind of filter has.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "blockbloom/keys.h"
+
+namespace blockbloom {
+
+inline constexpr unsigned max_threads = 1024;
+
+// Asks a call to use up to `count` threads, 1 to max_threads, the caller's among them. The library
+// starts threads only in calls that take this, and joins them before it returns.
+struct Threads {
+  unsigned count = 1;
+};
+
+// Any number of threads may probe at once, while none writes to the filter. Probes never allocate.
+// If an output span is too short, they throw InvalidArgument before they write anything.
+class BatchProber {
+ public:
+  // Sets bit i of `bitmap` if row i may be in the filter, and clears it if it surely is not: lowest
+  // bit first, as in Arrow. Writes (rows + 7) / 8 bytes, with the spare bits clear. Returns the
+  // number of hits.
+  std::size_t may_contain(const Keys& keys, std::span<std::uint8_t> bitmap) const;
+
+  // The same, with the rows shared among threads.
+  std::size_t may_contain(const Keys& keys, std::span<std::uint8_t> bitmap, Threads threads) const;
+
+  // Writes the indices of the hits to the front of `rows`, in order, and returns their number.
+  // `rows` needs room for every key, and is unspecified past the hits. Throws InvalidArgument for
+  // more than 2^32 keys.
+  std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const;
+
+  // The same for only the rows that `candidates` lists, in its order, to chain filters. `rows`
+  // needs room for every candidate, and may be `candidates` itself. Throws InvalidArgument if a
+  // candidate is past the last key.
+  std::size_t select(const Keys& keys, std::span<const std::uint32_t> candidates,
+                     std::span<std::uint32_t> rows) const;
+
+ protected:
+  BatchProber() = default;
+  BatchProber(const BatchProber&) = default;
+  BatchProber& operator=(const BatchProber&) = default;
+  ~BatchProber() = default;
+
+ private:
+  // Writes (rows + 7) / 8 bytes with the spare bits clear, and returns the number of bits set. It
+  // never sees a validity bitmap or a selection: nulls and candidates are dealt with above it.
+  virtual std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const = 0;
+};
+
+}  // namespace blockbloom

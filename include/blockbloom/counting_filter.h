@@ -1,0 +1,86 @@
+// A filter that can forget keys: an ordinary Filter, with a 4-bit counter beside each bit. It takes
+// five times the memory, and probes at the same speed.
+//
+// REMOVE ONLY KEYS THAT YOU INSERTED, and no more often than you inserted them. The filter cannot
+// tell a false positive from a member. Removing one lowers counters that belong to other keys, and
+// those keys can then be reported as absent: false negatives.
+//
+// A counter that reaches 15 stays there, so that overflow costs false positives and never a key.
+// Any number of threads may probe; a write needs the filter to itself.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+
+#include "blockbloom/detail/buffer.h"
+#include "blockbloom/filter.h"
+
+namespace blockbloom {
+
+class CountingFilter final : public BatchProber {
+ public:
+  // An empty filter. The arguments and errors are Filter's.
+  explicit CountingFilter(const Plan& plan, KeyScheme scheme = {},
+                          std::pmr::memory_resource* resource = nullptr);
+
+  // Each insert of a key counts, and needs a remove of its own.
+  template <Key T>
+  void insert(const T& key) noexcept {
+    const Hash hash = filter_.hasher()(key);
+    insert(std::span(&hash, 1));
+  }
+  void insert(const Keys& keys) noexcept;
+
+  // Returns false, and changes nothing, if the filter rules the key out.
+  template <Key T>
+  bool remove(const T& key) {
+    const Hash hash = filter_.hasher()(key);
+    return remove(std::span(&hash, 1)) == 1;
+  }
+
+  // Removes each row in turn, and returns how many were removed; the rest were null or ruled out.
+  std::size_t remove(const Keys& keys);
+
+  // The same, and sets the bits of the rows that were removed. The bitmap is as for may_contain().
+  std::size_t remove(const Keys& keys, std::span<std::uint8_t> removed);
+
+  template <Key T>
+  [[nodiscard]] bool may_contain(const T& key) const noexcept {
+    return filter_.may_contain(key);
+  }
+  using BatchProber::may_contain;
+
+  void clear() noexcept;
+
+  // The plain filter of the keys now held, to copy, save or merge into another.
+  [[nodiscard]] const Filter& filter() const noexcept { return filter_; }
+
+  // Bits and counters together.
+  [[nodiscard]] std::size_t size_bytes() const noexcept {
+    return filter_.size_bytes() + counters_.size();
+  }
+
+  // 256 bytes for each block of the filter: four 64-byte planes, where plane p holds bit p of each
+  // counter, at the place that the counter's bit has in the block.
+  [[nodiscard]] std::span<const std::byte> counter_bytes() const noexcept {
+    return counters_.span();
+  }
+
+  // The filter with these counters, as counter_bytes() gave them. Throws InvalidArgument unless
+  // there are 4 * plan.size_bytes() of them.
+  static CountingFilter from_counters(std::span<const std::byte> counters, const Plan& plan,
+                                      KeyScheme scheme = {},
+                                      std::pmr::memory_resource* resource = nullptr);
+
+  friend bool operator==(const CountingFilter& a, const CountingFilter& b) noexcept;
+
+ private:
+  std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const override;
+
+  Filter filter_;
+  detail::Buffer counters_;
+};
+
+}  // namespace blockbloom

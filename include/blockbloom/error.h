@@ -1,0 +1,50 @@
+// The exceptions that blockbloom throws. Every message names the cause.
+#pragma once
+
+#include <stdexcept>
+
+namespace blockbloom {
+
+// The base of them all. Small bookkeeping allocations can also throw std::bad_alloc.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A parameter is out of range, or an output span is too short. Nothing was changed.
+class InvalidArgument : public Error {
+ public:
+  using Error::Error;
+};
+
+// Two filters differ in size, k, seed or key type. Neither was changed.
+class IncompatibleFilters : public Error {
+ public:
+  using Error::Error;
+};
+
+// Stored bytes are damaged, cut short, of another kind, or from a newer version.
+class FormatError : public Error {
+ public:
+  using Error::Error;
+};
+
+// The operating system refused to read or write. The message has the path and the reason.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
+// The system refused the memory for a filter's bits.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+// A growing filter is at its largest. It still holds every key that it accepted.
+class FilterFull : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace blockbloom

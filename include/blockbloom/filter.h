@@ -1,0 +1,96 @@
+// A Bloom filter that keeps all bits of a key in one 64-byte block.
+//
+//   blockbloom::Filter filter(blockbloom::plan(1'000'000, 0.01));
+//   filter.insert(keys);
+//   std::size_t hits = filter.select(other_keys, rows);
+//
+// An inserted key always matches. Past the planned number of keys that still holds, but the
+// false-positive rate rises: see statistics(), or use a GrowingFilter. Probes are in filter_view.h
+// and batch_prober.h; saving and loading are in file.h.
+//
+// Threads: any number may probe, or any number may call insert_concurrently(). Every other write
+// needs the filter to itself: two plain inserts at once lose keys.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+
+#include "blockbloom/detail/buffer.h"
+#include "blockbloom/filter_view.h"
+
+namespace blockbloom {
+
+class Filter : public FilterView {
+ public:
+  // What the caller's memory must be aligned to. Its size is plan.size_bytes().
+  static constexpr std::size_t alignment = block_bytes;
+
+  // An empty filter. Its bits come from `resource`, which must outlive it and its copies, or else
+  // from the system, on huge pages if large. Throws InvalidArgument or OutOfMemory.
+  explicit Filter(const Plan& plan, KeyScheme scheme = {},
+                  std::pmr::memory_resource* resource = nullptr);
+
+  // An empty filter in the caller's memory, which it clears and never frees. Throws InvalidArgument
+  // if that is too short or misaligned.
+  Filter(const Plan& plan, std::span<std::byte> memory, KeyScheme scheme = {});
+
+  // A copy of a view.
+  explicit Filter(const FilterView& view, std::pmr::memory_resource* resource = nullptr);
+
+  // A moved-from filter can only be assigned to or destroyed.
+  Filter(const Filter& other) : Filter(other, other.buffer_.resource()) {}
+  Filter(Filter&&) noexcept = default;
+  Filter& operator=(const Filter& other) { return *this = Filter(other); }
+  Filter& operator=(Filter&&) noexcept = default;
+  ~Filter() override = default;
+
+  // Inserts never allocate.
+  template <Key T>
+  void insert(const T& key) noexcept {
+    insert_hash(hasher()(key));
+  }
+  void insert(const Keys& keys) noexcept;
+
+  // Builds in parallel, in place. The bytes are those of a serial build.
+  void insert(const Keys& keys, Threads threads);
+
+  // Safe to call from several threads at once, with the bytes of a serial build once all have
+  // returned. Batches of 1,024 keys or more spread the cost of its locks.
+  void insert_concurrently(const Keys& keys) noexcept;
+
+  // Inserts each row in turn, and sets its bit in `bitmap` if it may have been there already. Of a
+  // key repeated in the batch, only the first can have a clear bit. Returns the number of bits set.
+  // The bitmap is as for may_contain().
+  std::size_t test_and_insert(const Keys& keys, std::span<std::uint8_t> bitmap);
+
+  // Union: the very bytes of a filter given the keys of both. Throws IncompatibleFilters unless
+  // size, k, seed and key type are equal.
+  void merge(const FilterView& other);
+
+  // Keeps every key that both hold, with more false positives than a filter built from only those.
+  // Throws as merge() does.
+  void intersect(const FilterView& other);
+
+  // The very bytes of a filter built at 1/factor the size. Its plan keeps the rate, for as many
+  // keys as now fit. Throws InvalidArgument unless `factor` divides the block count.
+  [[nodiscard]] Filter folded(std::uint64_t factor) const;
+
+  // Folded by the largest power of two that keeps the false-positive rate at most `rate`; a copy if
+  // there is none. Throws InvalidArgument unless the rate is from min_rate to below 1.
+  [[nodiscard]] Filter folded_to_rate(double rate) const;
+
+  void clear() noexcept;
+
+  // For filling a filter from your own storage. Clearing a bit loses keys.
+  [[nodiscard]] std::span<std::byte> writable_bytes() noexcept { return buffer_.span(); }
+
+ private:
+  Filter(detail::Buffer buffer, const Plan& plan, KeyScheme scheme);
+  void insert_hash(Hash hash) noexcept;
+
+  detail::Buffer buffer_;
+};
+
+}  // namespace blockbloom

@@ -1,0 +1,66 @@
+// Read-only access to a blocked Bloom filter whose bytes someone else owns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "blockbloom/batch_prober.h"
+#include "blockbloom/hasher.h"
+#include "blockbloom/keys.h"
+#include "blockbloom/plan.h"
+
+namespace blockbloom {
+
+// What a filter's bits say about it. Repeated keys do not count twice.
+struct Statistics {
+  double fill = 0;            // the share of bits that are set
+  double estimated_keys = 0;  // always finite; only a lower bound once fill is 1
+  double rate = 0;            // the false-positive rate as the filter stands
+};
+
+// A view copies nothing, so the bytes must outlive it. Every Filter is also a FilterView; file.h
+// gives views of mapped files and of serialised bytes.
+class FilterView : public BatchProber {
+ public:
+  // Views bare blocks, as bytes() gave them; nothing checks their contents. Any alignment works,
+  // and 64 is fastest. Throws InvalidArgument unless there are plan.size_bytes() of them.
+  FilterView(std::span<const std::byte> blocks, const Plan& plan, KeyScheme scheme = {});
+  FilterView(const FilterView&) = default;
+  FilterView(FilterView&&) noexcept = default;
+  FilterView& operator=(const FilterView&) = default;
+  FilterView& operator=(FilterView&&) noexcept = default;
+  virtual ~FilterView() = default;
+
+  // False means that the key was never inserted. Batches are several times as fast a key.
+  template <Key T>
+  [[nodiscard]] bool may_contain(const T& key) const noexcept {
+    return may_contain_hash(hasher_(key));
+  }
+  using BatchProber::may_contain;
+
+  // Reads the whole filter.
+  [[nodiscard]] Statistics statistics() const;
+
+  [[nodiscard]] const Plan& plan() const noexcept { return plan_; }
+  [[nodiscard]] const KeyScheme& scheme() const noexcept { return scheme_; }
+  [[nodiscard]] const Hasher& hasher() const noexcept { return hasher_; }
+  [[nodiscard]] std::size_t size_bytes() const noexcept { return plan_.size_bytes(); }
+  [[nodiscard]] std::span<const std::byte> bytes() const noexcept {
+    return {blocks_, size_bytes()};
+  }
+
+  // True if size, k, scheme and bits are equal, so that every answer is. Promises may differ.
+  friend bool operator==(const FilterView& a, const FilterView& b) noexcept;
+
+ private:
+  [[nodiscard]] bool may_contain_hash(Hash hash) const noexcept;
+  std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const final;
+
+  const std::byte* blocks_;
+  Plan plan_;
+  Hasher hasher_;
+  KeyScheme scheme_;
+};
+
+}  // namespace blockbloom

@@ -1,0 +1,96 @@
+// How keys become hashes. Filters do this themselves; use a Hasher to hash once and probe many.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "blockbloom/keys.h"
+
+namespace blockbloom {
+
+// Fixed, so that filters built apart merge. Pick a secret seed if strangers choose your keys.
+inline constexpr std::uint64_t default_seed = 0;
+
+inline constexpr std::size_t max_key_type_bytes = 32;
+
+// What a filter's keys mean. It is saved with the filter, and filters merge only if theirs are
+// equal.
+struct KeyScheme {
+  std::uint64_t seed = default_seed;
+  // A label for how you prepare keys, of up to max_key_type_bytes printable ASCII characters. The
+  // library only stores and compares it. The blockbloom program writes "int", "text", "phone"...
+  std::string type{};
+
+  friend bool operator==(const KeyScheme&, const KeyScheme&) = default;
+};
+
+namespace detail {
+
+// Each is even, which makes its round a bijection. Three rounds gave up to 1.5x the rate on
+// structured keys; XXH3 is 45% slower on AVX2, which has no 64-bit multiply.
+inline constexpr std::array<std::uint32_t, 4> round_multipliers = {0xD2511F52, 0xCD9E8D56,
+                                                                   0x9E3779B6, 0x85EBCA6A};
+
+// The integer that a double stands for: its value if that is whole, or else its bits.
+constexpr std::uint64_t integer_for(double key) noexcept {
+  constexpr std::uint64_t the_one_nan = 0x7FF8000000000000;
+  if (key != key) return the_one_nan;
+  if (key >= 0x1p63 && key < 0x1p64) return static_cast<std::uint64_t>(key);
+  if (key >= -0x1p63 && key < 0x1p63) {
+    const auto whole = static_cast<std::int64_t>(key);
+    if (static_cast<double>(whole) == key) return static_cast<std::uint64_t>(whole);
+  }
+  return std::bit_cast<std::uint64_t>(key);
+}
+
+}  // namespace detail
+
+// Gives the same hashes on every CPU and in every release. Distinct 64-bit integers always have
+// distinct hashes. Strings use XXH3.
+class Hasher {
+ public:
+  constexpr explicit Hasher(std::uint64_t seed = default_seed) noexcept
+      : seed_(seed), integer_salt_(splitmix64(seed)) {}
+
+  template <IntegerKey T>
+  constexpr Hash operator()(T key) const noexcept {
+    std::uint64_t hash = static_cast<std::uint64_t>(key) ^ integer_salt_;
+#pragma GCC unroll 4
+    for (const std::uint64_t multiplier : detail::round_multipliers) {
+      hash = std::rotr(hash ^ static_cast<std::uint32_t>(hash) * multiplier, 32);
+    }
+    return {hash};
+  }
+  template <FloatKey T>
+  constexpr Hash operator()(T key) const noexcept {
+    return (*this)(detail::integer_for(key));
+  }
+  Hash operator()(std::string_view key) const noexcept;
+  constexpr Hash operator()(Hash hash) const noexcept { return hash; }
+
+  // Writes one hash a row; a null row's is unspecified. `hashes` may be the very memory of 64-bit
+  // keys. Throws InvalidArgument if it is too short.
+  void operator()(const Keys& keys, std::span<Hash> hashes) const;
+
+  [[nodiscard]] constexpr std::uint64_t seed() const noexcept { return seed_; }
+  // What integer keys are XORed with before they are mixed.
+  [[nodiscard]] constexpr std::uint64_t integer_salt() const noexcept { return integer_salt_; }
+
+ private:
+  static constexpr std::uint64_t splitmix64(std::uint64_t x) noexcept {
+    x += 0x9E3779B97F4A7C15;
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+    return x ^ (x >> 31);
+  }
+
+  std::uint64_t seed_;
+  std::uint64_t integer_salt_;
+};
+
+}  // namespace blockbloom

@@ -1,0 +1,71 @@
+// The specification of a blocked filter's bits, as code. It shares nothing with the kernels, which
+// the tests hold to it byte for byte.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace blockbloom::reference {
+
+inline std::uint64_t low(std::uint64_t x) { return x & 0xFFFFFFFF; }
+inline std::uint64_t high(std::uint64_t x) { return x >> 32; }
+
+inline std::uint64_t splitmix64(std::uint64_t seed) {
+  std::uint64_t z = seed + 0x9E3779B97F4A7C15;
+  z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;
+  z = (z ^ (z >> 27)) * 0x94D049BB133111EB;
+  return z ^ (z >> 31);
+}
+
+inline std::uint64_t hash(std::uint64_t key, std::uint64_t seed) {
+  std::uint64_t h = key ^ splitmix64(seed);
+  for (const std::uint64_t c : {0xD2511F52U, 0xCD9E8D56U, 0x9E3779B6U, 0x85EBCA6AU}) {
+    h = std::rotr(h ^ (low(h) * c), 32);
+  }
+  return h;
+}
+
+inline std::uint64_t hash(std::string_view key, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(key.data(), key.size(), seed);
+}
+
+inline std::uint64_t block_of(std::uint64_t h, std::uint64_t blocks) {
+  return high(high(h) * blocks + high(low(h) * blocks));
+}
+
+// Which of a block's 512 bits a hash sets in word i of k.
+inline std::uint64_t bit_of(std::uint64_t h, unsigned k, unsigned i) {
+  const std::uint64_t g1 = low(h) * 0xFF51AFD7;
+  const std::uint64_t g2 = std::rotr(static_cast<std::uint32_t>(h), 16) * std::uint64_t{0xDFB21C65};
+  const std::uint64_t byte = (i < 8 ? g1 : g2) >> (8 * (i % 8)) & 0xFF;
+  const std::uint64_t word_bits = 512 / k;
+  return i * word_bits + byte % word_bits;
+}
+
+struct Filter {
+  std::uint64_t blocks;
+  unsigned k;
+  std::vector<std::uint8_t> bytes = std::vector<std::uint8_t>(blocks * 64);
+
+  void insert(std::uint64_t h) {
+    for (unsigned i = 0; i < k; ++i) {
+      const std::uint64_t bit = block_of(h, blocks) * 512 + bit_of(h, k, i);
+      bytes[bit / 8] |= static_cast<std::uint8_t>(1 << bit % 8);
+    }
+  }
+
+  [[nodiscard]] bool may_contain(std::uint64_t h) const {
+    for (unsigned i = 0; i < k; ++i) {
+      const std::uint64_t bit = block_of(h, blocks) * 512 + bit_of(h, k, i);
+      if ((bytes[bit / 8] >> bit % 8 & 1) == 0) return false;
+    }
+    return true;
+  }
+};
+
+}  // namespace blockbloom::reference
