@@ -1,0 +1,168 @@
+// Filters as files and as bytes, in the one format that docs/format.md specifies.
+//
+//   blockbloom::save(filter, "known.bloom");
+//   auto copy = blockbloom::load<blockbloom::Filter>("known.bloom");    // to change it
+//   const auto file = blockbloom::FilterFile::map("known.bloom");       // to probe it in place
+//
+// Whatever reads verifies every byte that an answer relies on, and throws FormatError if one is
+// damaged or the file is of another kind. Whatever takes a path can throw IoError.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blockbloom/classic_filter.h"
+#include "blockbloom/counting_filter.h"
+#include "blockbloom/filter.h"
+#include "blockbloom/growing_filter.h"
+#include "blockbloom/key_index.h"
+
+namespace blockbloom {
+
+// Notes of your own, saved with a filter. Each pair counts as its bytes plus 8, and writing more
+// than max_metadata_bytes throws InvalidArgument.
+using Metadata = std::map<std::string, std::string, std::less<>>;
+inline constexpr std::size_t max_metadata_bytes = 1 << 16;
+
+enum class FileKind : std::uint8_t {
+  filter = 1,
+  exact = 2,  // a Filter and a KeyIndex
+  counting = 3,
+  classic = 4,
+  growing = 5,
+};
+
+// "filter", "exact", "counting", "classic" or "growing". It is static and ends in a NUL.
+[[nodiscard]] std::string_view name_of(FileKind kind) noexcept;
+
+// What a file's header says.
+struct FileInfo {
+  FileKind kind = FileKind::filter;
+  std::uint64_t file_bytes = 0;
+  KeyScheme scheme;
+  Metadata metadata;
+  std::vector<Plan> plans;  // one; one a stage for a growing filter; none for a classic one
+  std::optional<ClassicPlan> classic_plan;
+  std::optional<GrowingPlan> growing_plan;
+  std::optional<IndexKeys> index_keys;
+  std::optional<std::uint64_t> keys;  // KeyIndex::size() or GrowingFilter::keys()
+};
+
+// Reads and verifies the header alone.
+[[nodiscard]] FileInfo read_info(const std::filesystem::path& path);
+[[nodiscard]] FileInfo parse_info(std::span<const std::byte> bytes);
+
+// True if these bytes, the first magic_bytes or more of something, begin a blockbloom file.
+inline constexpr std::size_t magic_bytes = 8;
+[[nodiscard]] bool has_magic(std::span<const std::byte> start) noexcept;
+
+// ---- Writing
+
+// Any kind of filter, borrowed for one call. Each converts to it, so programs never name it.
+class AnyFilter {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  AnyFilter(const FilterView& filter);
+  AnyFilter(const CountingFilter& filter);
+  AnyFilter(const ClassicFilter& filter);
+  AnyFilter(const GrowingFilter& filter);
+  // NOLINTEND(google-explicit-constructor)
+
+ private:
+  friend class FileImage;
+
+  FileInfo info_;
+  std::vector<std::span<const std::byte>> arrays_;
+};
+
+// Writes aside, syncs and renames, so that whatever happens the path has the old file or the new
+// one, whole. Follows symbolic links and keeps the old file's permissions. Throws as
+// check_replaceable() does.
+void save(const AnyFilter& filter, const std::filesystem::path& path,
+          const Metadata& metadata = {});
+
+// Throws IoError if saving would be refused: the path has anything but a blockbloom file or an
+// empty one, or the file or its directory is not writable. Call it before long work.
+void check_replaceable(const std::filesystem::path& path);
+
+// The bytes of the file that save() would write. serialize() fills the front of `out`, at any
+// alignment, and returns their number; it throws InvalidArgument if `out` is too short.
+[[nodiscard]] std::size_t serialized_size(const AnyFilter& filter, const Metadata& metadata = {});
+std::size_t serialize(const AnyFilter& filter, std::span<std::byte> out,
+                      const Metadata& metadata = {});
+
+// Makes writers take turns, among the threads and processes of one machine. Hold one from before
+// you read a file until you have saved it again, or another writer's keys can be lost. The file
+// need not exist, readers need no lock, and nothing is left on disk.
+class WriterLock {
+ public:
+  // Waits for its turn. If that is not at once, it first calls `on_wait`.
+  explicit WriterLock(const std::filesystem::path& path, const std::function<void()>& on_wait = {});
+  WriterLock(const WriterLock&) = delete;
+  WriterLock& operator=(const WriterLock&) = delete;
+  ~WriterLock();
+
+ private:
+  int directory_;
+};
+
+// ---- Reading
+
+template <class T>
+concept Loadable = std::same_as<T, Filter> || std::same_as<T, CountingFilter> ||
+    std::same_as<T, ClassicFilter> || std::same_as<T, GrowingFilter>;
+
+// A filter that owns a copy of the bits, in memory from `resource`. A Filter can also be had from
+// an exact or a counting file.
+template <Loadable T>
+[[nodiscard]] T load(const std::filesystem::path& path, Threads threads = {},
+                     std::pmr::memory_resource* resource = nullptr);
+template <Loadable T>
+[[nodiscard]] T deserialize(std::span<const std::byte> bytes, Threads threads = {},
+                            std::pmr::memory_resource* resource = nullptr);
+
+// A file of any kind, read in place. Opening verifies all but the pages of an index, which are
+// verified as they are used. Copies are cheap, and any number of threads may use one at once.
+class FilterFile {
+ public:
+  // Saving over a mapped file is safe: the mapping keeps the old one. Writing into it is not.
+  static FilterFile map(const std::filesystem::path& path, Threads threads = {});
+
+  // Views exactly one serialised filter, such as a BLOB. The bytes must outlive the result and its
+  // copies, unchanged. Any alignment works, and 64 is fastest.
+  static FilterFile view(std::span<const std::byte> bytes, Threads threads = {});
+
+  [[nodiscard]] const FileInfo& info() const noexcept;
+
+  // Valid while this file or a copy lives. Throws FormatError for a classic or a growing file:
+  // load() those.
+  [[nodiscard]] const FilterView& filter() const&;
+  const FilterView& filter() const&& = delete;
+
+  // Throws FormatError unless the file is exact. The result keeps a mapping alive.
+  [[nodiscard]] KeyIndex index() const;
+
+  // Verifies what opening left: with this, every byte of the file has been checked.
+  void verify(Threads threads = {}) const;
+
+ private:
+  friend class IndexBuilder;
+  struct State;
+
+  explicit FilterFile(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace blockbloom

@@ -1,0 +1,94 @@
+// A filter that needs no key count. It is a chain of ordinary filters, its stages: when the last is
+// full, a larger one is added. Their rates add up to less than the target at every size.
+//
+// It takes two to four times the memory of a planned Filter, and a probe visits every stage, so
+// prefer a Filter where the count is known. Any number of threads may probe; a write needs the
+// filter to itself.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "blockbloom/filter.h"
+
+namespace blockbloom {
+
+inline constexpr std::size_t max_stages = 64;
+
+struct GrowingPlan {
+  double rate = 0.01;                    // never passed, at any size: min_rate to below 1
+  std::uint64_t initial_keys = 1 << 16;  // what the first stage holds; a good guess saves memory
+  // The stages together never pass this. The default is 256 GiB.
+  std::uint64_t max_bytes = max_blocks * block_bytes;
+
+  // How many distinct keys the filter takes before it throws FilterFull.
+  [[nodiscard]] std::uint64_t max_keys() const;
+  // Throws InvalidArgument if a field is out of range, or the first stage would pass max_bytes.
+  void validate() const;
+
+  friend bool operator==(const GrowingPlan&, const GrowingPlan&) = default;
+};
+
+class GrowingFilter final : public BatchProber {
+ public:
+  // An empty filter of one stage. The other arguments and the errors are Filter's.
+  explicit GrowingFilter(const GrowingPlan& plan, KeyScheme scheme = {},
+                         std::pmr::memory_resource* resource = nullptr);
+
+  // A key that already matches is left out, so repeats use no room. Unlike Filter's, these inserts
+  // can allocate. If they throw FilterFull or OutOfMemory, the filter still holds every key of the
+  // calls that returned, and some leading rows of this one.
+  template <Key T>
+  void insert(const T& key) {
+    const Hash hash = hasher()(key);
+    insert(std::span(&hash, 1));
+  }
+  void insert(const Keys& keys);
+
+  // As Filter::test_and_insert(): sets the bit of each row that may have been there already, and
+  // returns the number of bits set. Throws as insert() does.
+  std::size_t test_and_insert(const Keys& keys, std::span<std::uint8_t> bitmap);
+
+  template <Key T>
+  [[nodiscard]] bool may_contain(const T& key) const noexcept {
+    return may_contain_hash(hasher()(key));
+  }
+  using BatchProber::may_contain;
+
+  // How many keys were new when they were inserted: the distinct keys, less false positives.
+  [[nodiscard]] std::uint64_t keys() const noexcept;
+  // The false-positive rate to expect now, by the model. It does not read the bits.
+  [[nodiscard]] double current_rate() const;
+
+  [[nodiscard]] const GrowingPlan& plan() const noexcept { return plan_; }
+  [[nodiscard]] const KeyScheme& scheme() const noexcept { return stages_.front().scheme(); }
+  [[nodiscard]] const Hasher& hasher() const noexcept { return stages_.front().hasher(); }
+  [[nodiscard]] std::size_t size_bytes() const noexcept;
+  // Oldest first. An insert can move them.
+  [[nodiscard]] std::span<const Filter> stages() const noexcept { return stages_; }
+
+  // The filter with these stages and this count, as stages() and keys() gave them. Throws
+  // InvalidArgument if they do not fit the plan or each other.
+  static GrowingFilter from_stages(std::vector<Filter> stages, std::uint64_t keys,
+                                   const GrowingPlan& plan,
+                                   std::pmr::memory_resource* resource = nullptr);
+
+  friend bool operator==(const GrowingFilter& a, const GrowingFilter& b) noexcept;
+
+ private:
+  GrowingFilter() = default;
+  void grow();
+  std::size_t test_and_insert_batch(const Keys& keys, std::uint8_t* bitmap);
+  [[nodiscard]] bool may_contain_hash(Hash hash) const noexcept;
+  std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const override;
+
+  GrowingPlan plan_;
+  std::pmr::memory_resource* resource_ = nullptr;
+  std::vector<Filter> stages_;
+  std::uint64_t room_ = 0;  // new keys that the last stage can still take
+};
+
+}  // namespace blockbloom

@@ -1,0 +1,73 @@
+// The exact index: the sorted hashes of a filter's keys, in the same file, to turn "maybe" into yes
+// or no. builder.h writes such files, and FilterFile in file.h opens them.
+//
+//   const auto file = blockbloom::FilterFile::map("known.bloom");
+//   file.filter().may_contain(keys, bitmap);
+//   std::size_t known = file.index().confirm(keys, bitmap);
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "blockbloom/batch_prober.h"
+#include "blockbloom/hasher.h"
+#include "blockbloom/keys.h"
+
+namespace blockbloom {
+
+namespace detail {
+class IndexPages;
+}
+
+// An index holds one of these, and its calls throw InvalidArgument for a batch of the other.
+enum class IndexKeys : std::uint8_t {
+  // Integers, doubles or their Hashes. 8 bytes each, and exact: no two have the same hash.
+  numbers,
+  // 16 bytes each: the filter's hash and an independent check. Two strings are confused with a
+  // chance of 2^-128, unless someone who knows the seed made them for it.
+  strings,
+};
+
+// Any number of threads may use one at once. A page of 4 KiB is read only when a key falls in it,
+// and is verified the first time. A damaged page throws FormatError, and never gives a wrong
+// answer.
+class KeyIndex {
+ public:
+  // What find() gives for a key that is absent or null.
+  static constexpr std::uint64_t absent = ~std::uint64_t{0};
+
+  // Looks up the rows whose bits are set, as a filter's may_contain() left them, and clears the
+  // bits of those that are absent. Returns the number still set. Throws InvalidArgument if the
+  // bitmap is too short.
+  std::size_t confirm(const Keys& keys, std::span<std::uint8_t> bitmap) const;
+
+  // The same for the row indices that select() gave. Moves those that are present to the front, in
+  // order, and returns their number. Throws InvalidArgument if one is past the last key.
+  std::size_t confirm(const Keys& keys, std::span<std::uint32_t> rows) const;
+
+  // Sets positions[i] to the place of row rows[i] in the index, a number below size() that no other
+  // key has, or to `absent`. Throws InvalidArgument if `positions` is the shorter, or as above.
+  void find(const Keys& keys, std::span<const std::uint32_t> rows,
+            std::span<std::uint64_t> positions) const;
+
+  // Reads every page, and checks its checksum and its order. Throws FormatError.
+  void verify(Threads threads = {}) const;
+
+  // The number of distinct keys.
+  [[nodiscard]] std::uint64_t size() const noexcept;
+  [[nodiscard]] IndexKeys keys() const noexcept;
+  [[nodiscard]] const KeyScheme& scheme() const noexcept;
+
+ private:
+  friend class FilterFile;
+  friend class IndexBuilder;
+
+  explicit KeyIndex(std::shared_ptr<const detail::IndexPages> pages) noexcept
+      : pages_(std::move(pages)) {}
+
+  std::shared_ptr<const detail::IndexPages> pages_;
+};
+
+}  // namespace blockbloom
