@@ -1,0 +1,84 @@
+// Reads files and pipes as batches of keys, on several threads, with results in input order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blockbloom/error.h"
+#include "tools/cli/input/batch.h"
+
+namespace blockbloom::cli {
+
+class KeyParser;
+
+// The longest row, without its line ending.
+inline constexpr std::size_t max_row_bytes = std::size_t{16} << 20;
+
+// An input cannot be read as a list. The message has the file, the line, the cause and the remedy.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+struct ScanOptions {
+  // --column: a name, a number from 1, or several of those joined by "+". "0" is the whole line,
+  // even of a table. Empty is the whole line too, but a table of several columns is refused.
+  std::string column;
+  // --header: the first row, titles aside, names the columns.
+  bool header = false;
+  // --separator: found from the first rows unless given.
+  std::optional<char> separator;
+  unsigned threads = 1;
+};
+
+struct UnreadableRow {
+  std::string_view file;
+  std::uint64_t line;
+  std::string_view cause;
+  std::string_view text;  // As it came, without its line ending.
+};
+
+// Each may be left empty. If one throws, the scan stops and throws the same. All but `work` are
+// called one at a time, in input order, on any of the threads.
+struct ScanHandlers {
+  // Called on several threads at once, in any order.
+  std::function<void(const Batch&)> work;
+  // Called after the batch's `work`. A slow pipe gives small batches at once, so write them out.
+  std::function<void(const Batch&)> emit;
+  // A header row with its line ending, before the rows under it, unless it repeats the last one.
+  std::function<void(std::string_view)> header;
+  // Without this, the first unreadable row is an InputError, once the rows before it are emitted.
+  std::function<void(const UnreadableRow&)> reject;
+  // Bytes taken from the inputs so far, on the scale of input_bytes(). Called after every batch.
+  std::function<void(std::uint64_t)> progress;
+};
+
+// A title or header that was left out without the user saying so: the summary names it.
+struct SkippedRow {
+  std::string file;
+  std::uint64_t line;
+  std::string excerpt;  // Short, quoted and safe for a terminal.
+};
+
+struct ScanSummary {
+  std::uint64_t rows = 0;  // With a key.
+  std::uint64_t rejected = 0;
+  std::vector<SkippedRow> skipped;
+};
+
+// Reads `paths` in turn; "-", or no path at all, is standard input. Threads parse with their own
+// copies of `parser`. Throws InputError or IoError.
+ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
+                 const KeyParser& parser, const ScanHandlers& handlers);
+
+// The stored size of the inputs, or nothing if one is a pipe, which cannot be scanned twice either.
+// Throws IoError for one that is missing or a directory.
+std::optional<std::uint64_t> input_bytes(std::span<const std::string> paths);
+
+}  // namespace blockbloom::cli
