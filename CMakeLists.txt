@@ -1,30 +1,44 @@
 cmake_minimum_required(VERSION 3.22)
-project(blockbloom VERSION 0.1.0 LANGUAGES C CXX)
+project(blockbloom VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Cache-line blocked Bloom filters with SIMD batch calls")
 
-option(BLOCKBLOOM_WERROR "Treat warnings as errors" OFF)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+# As a subproject, the defaults build the library alone and change nothing of the host's.
+option(BLOCKBLOOM_PROGRAM "Build the blockbloom program" ${PROJECT_IS_TOP_LEVEL})
+option(BLOCKBLOOM_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(BLOCKBLOOM_BENCH "Build the benchmarks" OFF)
+option(BLOCKBLOOM_DUCKDB "Build the DuckDB extension" OFF)
+set(BLOCKBLOOM_PEERS "" CACHE PATH "A conda prefix with Boost, Arrow and DuckDB, all optional")
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/build_settings.cmake)
+  include(CTest)
 endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                    $<$<BOOL:${BLOCKBLOOM_WERROR}>:-Werror>)
-
-find_package(Threads REQUIRED)
-find_package(hwy REQUIRED)
 
 add_library(blockbloom STATIC)
 add_library(blockbloom::blockbloom ALIAS blockbloom)
 set_target_properties(blockbloom PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(blockbloom PUBLIC cxx_std_20)
-target_include_directories(blockbloom PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(blockbloom PRIVATE hwy::hwy Threads::Threads)
+target_include_directories(blockbloom
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(blockbloom PRIVATE
+  $<BUILD_INTERFACE:${BLOCKBLOOM_HWY_TARGET}> $<INSTALL_INTERFACE:hwy::hwy>
+  $<BUILD_INTERFACE:blockbloom_xxhash> Threads::Threads)
 add_subdirectory(simd)
 add_subdirectory(src)
 
-include(CTest)
-if(BUILD_TESTING)
-  find_package(GTest REQUIRED)
+if(BLOCKBLOOM_PROGRAM)
+  add_subdirectory(tools/cli)
+endif()
+if(BLOCKBLOOM_BENCH)
+  add_subdirectory(bench)
+endif()
+if(BLOCKBLOOM_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(tests)
 endif()
