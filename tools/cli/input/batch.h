@@ -11,7 +11,7 @@
 
 namespace blockbloom::cli {
 
-// Row i has key i. Blank, comment, title, header and unreadable rows are not among them, so a batch
+// Blank, comment, title, header and unreadable rows are not among them, so a batch
 // can be empty. Everything that it hands out lasts until `emit` returns.
 class Batch {
  public:
@@ -28,6 +28,10 @@ class Batch {
     return {strings_, strings_ ? size_ : 0};
   }
 
+  // Empty where row i has key i. A domain to look up has several keys: this then has each key's
+  // row.
+  [[nodiscard]] std::span<const std::uint32_t> key_rows() const noexcept { return key_rows_; }
+
   // Appends original rows to `out`, each with its own line ending, or "\n" where it had none.
   // `rows` are indices, in rising order.
   void append_rows(std::span<const std::uint32_t> rows, std::string& out) const;
@@ -39,6 +43,7 @@ class Batch {
  private:
   friend class ChunkParser;
 
+  std::span<const std::uint32_t> key_rows_;
   std::string_view text_;
   const std::uint32_t* row_begins_ = nullptr;
   const std::uint32_t* row_ends_ = nullptr;

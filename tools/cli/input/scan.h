@@ -12,10 +12,9 @@
 
 #include "blockbloom/error.h"
 #include "tools/cli/input/batch.h"
+#include "tools/cli/keys/key_parser.h"
 
 namespace blockbloom::cli {
-
-class KeyParser;
 
 // The longest row, without its line ending.
 inline constexpr std::size_t max_row_bytes = std::size_t{16} << 20;
@@ -72,10 +71,9 @@ struct ScanSummary {
   std::vector<SkippedRow> skipped;
 };
 
-// Reads `paths` in turn; "-", or no path at all, is standard input. Threads parse with their own
-// copies of `parser`. Throws InputError or IoError.
+// Reads `paths` in turn; "-", or no path at all, is standard input. Throws InputError or IoError.
 ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
-                 const KeyParser& parser, const ScanHandlers& handlers);
+                 const KeyOptions& keys, const ScanHandlers& handlers);
 
 // The stored size of the inputs, or nothing if one is a pipe, which cannot be scanned twice either.
 // Throws IoError for one that is missing or a directory.
