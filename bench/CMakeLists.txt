@@ -1,0 +1,49 @@
+find_package(benchmark)
+if(NOT benchmark_FOUND)
+  message(WARNING "The benchmarks are left out, because Google Benchmark was not found")
+  return()
+endif()
+
+add_executable(blockbloom_bench
+  contest.cpp experiments.cpp key_source.cpp main.cpp race.cpp
+  subjects/baselines.cpp subjects/blockbloom.cpp subjects/missing_peers.cpp)
+target_include_directories(blockbloom_bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(blockbloom_bench PRIVATE
+  blockbloom::blockbloom blockbloom_xxhash benchmark::benchmark Threads::Threads)
+set(software "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "Highway ${hwy_VERSION}")
+
+# Each build of Boost.Bloom is a shared library that binds its own symbols. In one program, the
+# linker would keep one copy of each inline function, whichever flags it was compiled with.
+function(add_boost_build name)
+  set(target blockbloom_bench_boost_${name})
+  add_library(${target} SHARED subjects/boost_bloom.cpp)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} SYSTEM PRIVATE ${BLOCKBLOOM_BOOST_DIR})
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic)
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_compile_definitions(${target} PRIVATE
+    BOOST_BUILD="${name}" BOOST_DESIGNS=boost_${name}_designs)
+  string(TOUPPER HAVE_BOOST_${name} found)
+  target_compile_definitions(blockbloom_bench PRIVATE ${found})
+  target_link_libraries(blockbloom_bench PRIVATE ${target})
+endfunction()
+
+# The package of Boost's headers has no CMake files. Bulk calls came with 1.90.
+find_path(BLOCKBLOOM_BOOST_DIR boost/bloom.hpp HINTS ${BLOCKBLOOM_PEERS}/include)
+if(BLOCKBLOOM_BOOST_DIR)
+  file(STRINGS ${BLOCKBLOOM_BOOST_DIR}/boost/version.hpp line REGEX "define BOOST_LIB_VERSION")
+  string(REGEX REPLACE ".*\"([0-9]+)_([0-9]+).*" "\\1.\\2" boost_version "${line}")
+endif()
+if(boost_version VERSION_GREATER_EQUAL 1.90)
+  list(APPEND software "Boost ${boost_version}")
+  add_boost_build(native -march=native)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_boost_build(avx2 -march=x86-64-v3 -mtune=native)
+  endif()
+else()
+  message(STATUS "Benchmarks: no Boost 1.90 or later, so Boost.Bloom is left out")
+endif()
+
+list(JOIN software ", " software)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_SOFTWARE="${software}")

@@ -1,0 +1,91 @@
+#include "bench/key_source.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace blockbloom::bench {
+namespace {
+
+constexpr std::size_t max_string_bytes = 128;
+
+// MurmurHash3's finaliser: a bijection that no filter here uses as its hash.
+std::uint64_t scramble(std::uint64_t x) {
+  x = (x ^ (x >> 33)) * 0xFF51AFD7ED558CCD;
+  x = (x ^ (x >> 33)) * 0xC4CEB9FE1A85EC53;
+  return x ^ (x >> 33);
+}
+
+template <class T, class Convert>
+Keys converted(std::span<const std::uint64_t> integers, std::vector<T>& keys, Convert convert) {
+  keys.resize(integers.size());
+  std::transform(integers.begin(), integers.end(), keys.begin(), convert);
+  return keys;
+}
+
+}  // namespace
+
+const Chunk& KeySource::members(std::uint64_t first, std::size_t count) {
+  integers_.resize(count);
+  for (std::uint64_t& key : integers_) key = scramble(first++);
+  return convert(count);
+}
+
+const Chunk& KeySource::mixture(std::size_t count, double hit_rate, std::uint64_t members) {
+  const auto threshold = static_cast<std::uint64_t>(hit_rate * 0x1p32);
+  std::uint64_t member = next_member_;
+  std::uint64_t stranger = next_stranger_;
+  std::size_t hits = 0;
+  integers_.resize(count);
+  for (std::uint64_t& key : integers_) {
+    key = scramble(stranger++);
+    // Multiplied, so that the strangers that remain have no bias in any bit.
+    if (key * 0x9E3779B97F4A7C15 >> 32 >= threshold) continue;
+    if (member >= members) member = 0;
+    key = scramble(member++);
+    ++hits;
+  }
+  next_member_ = member;
+  next_stranger_ = stranger;
+  return convert(hits);
+}
+
+const Chunk& KeySource::convert(std::size_t members) {
+  Keys keys = integers_;
+  if (type_.format == Keys::Format::uint32) {
+    keys = converted(integers_, narrow_integers_,
+                     [](std::uint64_t bits) { return static_cast<std::uint32_t>(bits); });
+  } else if (type_.format == Keys::Format::float64) {
+    // Half of them are whole, which a filter must treat as integers.
+    keys = converted(integers_, doubles_,
+                     [](std::uint64_t bits) { return static_cast<double>(bits >> 12) / 2; });
+  } else if (type_.format == Keys::Format::hash) {
+    keys = converted(integers_, hashes_, [](std::uint64_t bits) { return Hash{bits}; });
+  } else if (type_.format == Keys::Format::string_view) {
+    spell_strings();
+    keys = strings_;
+  } else if (type_.format == Keys::Format::offsets32) {
+    spell_strings();
+    keys = Keys::strings(offsets_, characters_.data());
+  }
+  return chunk_ = {keys, integers_, strings_, members};
+}
+
+// Strings lie end to end: 8 random bytes, then padding up to a random length.
+void KeySource::spell_strings() {
+  characters_.resize(integers_.size() * type_.longest + max_string_bytes);
+  offsets_.resize(integers_.size() + 1);
+  strings_.resize(integers_.size());
+  const std::size_t lengths = type_.longest - type_.shortest + 1;
+  std::size_t offset = 0;
+  for (std::size_t row = 0; row < integers_.size(); ++row) {
+    const std::uint64_t bits = integers_[row];
+    char* const string = &characters_[offset];
+    std::memset(string, 'x', max_string_bytes);
+    std::memcpy(string, &bits, sizeof bits);
+    strings_[row] = {string, type_.shortest + ((bits >> 32) * lengths >> 32)};
+    offset += strings_[row].size();
+    offsets_[row + 1] = static_cast<std::int32_t>(offset);
+  }
+}
+
+}  // namespace blockbloom::bench

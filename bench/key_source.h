@@ -1,0 +1,59 @@
+// Makes the keys. Each timed step gets new ones, so there is nothing for a branch predictor or a
+// cache to learn.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "blockbloom/keys.h"
+
+namespace blockbloom::bench {
+
+struct KeyType {
+  Keys::Format format = Keys::Format::int64;  // or uint32, float64, hash, string_view, offsets32
+  std::size_t shortest = 8;                   // a string's bytes, from 8 to 128
+  std::size_t longest = 8;
+};
+
+// The same keys in the forms that different libraries take.
+struct Chunk {
+  Keys keys;
+  std::span<const std::uint64_t> integers;    // random bits, so they also serve as ready hashes
+  std::span<const std::string_view> strings;  // empty unless the keys are strings
+  std::size_t members;                        // how many of the keys must hit
+};
+
+// Members are numbered from 0, and no stranger equals one. A chunk lasts until the next call.
+class KeySource {
+ public:
+  explicit KeySource(KeyType type) : type_(type) {}
+
+  const Chunk& members(std::uint64_t first, std::size_t count);
+
+  // New strangers. At random rows, `hit_rate` of them, the first `members` members take turns.
+  const Chunk& mixture(std::size_t count, double hit_rate, std::uint64_t members);
+
+  // The last one made.
+  [[nodiscard]] const Chunk& chunk() const { return chunk_; }
+
+ private:
+  const Chunk& convert(std::size_t members);
+  void spell_strings();
+
+  KeyType type_;
+  std::uint64_t next_member_ = 0;
+  std::uint64_t next_stranger_ = std::uint64_t{1} << 63;
+  std::vector<std::uint64_t> integers_;
+  std::vector<std::uint32_t> narrow_integers_;
+  std::vector<double> doubles_;
+  std::vector<Hash> hashes_;
+  std::vector<char> characters_;
+  std::vector<std::int32_t> offsets_;
+  std::vector<std::string_view> strings_;
+  Chunk chunk_ = {integers_, {}, {}, 0};
+};
+
+}  // namespace blockbloom::bench

@@ -1,0 +1,67 @@
+"""Reads the harness's JSON. A case's time is its median over the rounds."""
+
+import json
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Case:
+    """One way to call one filter. The name is EXPERIMENT/POINT/OPERATION/FILTER/CALL."""
+
+    name: str
+    ns: float  # for a key, or for a byte
+    spread: float  # the median distance of a round from `ns`, as a share of it
+    facts: dict[str, float]
+
+    @property
+    def race(self) -> str:
+        return self.name.rsplit("/", 2)[0]
+
+    @property
+    def point(self) -> str:
+        return self.name.split("/")[1]
+
+    @property
+    def filter(self) -> str:
+        return self.name.split("/")[3]
+
+    @property
+    def call(self) -> str:
+        return self.name.split("/")[4]
+
+    @property
+    def bits_per_key(self) -> float:
+        return 8 * self.facts["bytes"] / self.facts["load"]
+
+
+FACTS = ("bytes", "load", "measured_rate", "modelled_rate", "false_hits")
+
+
+class Results:
+    def __init__(self, path: Path) -> None:
+        document = json.loads(path.read_bytes())
+        self.context = document["context"]
+        rounds = defaultdict(list)
+        for run in document["benchmarks"]:
+            rounds[run["name"].removesuffix("/manual_time")].append(run)
+        self.cases: dict[str, Case] = {}
+        for name, runs in rounds.items():
+            times = [run["ns_per_item"] for run in runs]
+            ns = statistics.median(times)
+            spread = statistics.median(abs(time / ns - 1) for time in times)
+            facts = {fact: runs[0][fact] for fact in FACTS if fact in runs[0]}
+            self.cases[name] = Case(name, ns, spread, facts)
+
+    def matching(self, pattern: str) -> list[Case]:
+        """The cases whose names match a shell pattern, in the order that they ran."""
+        return [case for name, case in self.cases.items() if fnmatchcase(name, pattern)]
+
+    def fastest(self, pattern: str) -> Case | None:
+        return min(self.matching(pattern), key=lambda case: case.ns, default=None)
+
+    def points(self, experiment: str) -> list[str]:
+        return list(dict.fromkeys(case.point for case in self.matching(f"{experiment}/*")))

@@ -1,0 +1,89 @@
+// What the harness needs of a filter, ours or a peer's.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/key_source.h"
+
+namespace blockbloom::bench {
+
+enum class Method : std::uint8_t {
+  batch,
+  single,           // a plain loop of one-key calls
+  select,           // row indices in place of a bitmap
+  library_threads,  // the library starts the threads
+  caller_threads,   // the harness does
+};
+
+// One way to call a filter.
+struct Call {
+  std::string name = "batch";
+  Method method = Method::batch;
+  std::size_t batch = std::numeric_limits<std::size_t>::max();  // at most so many keys a call
+  unsigned threads = 1;
+  std::string_view kernel = {};    // blockbloom's; empty for the default
+  std::size_t prefetch_ahead = 0;  // the limit's
+};
+
+class Subject {
+ public:
+  Subject() = default;
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+  virtual ~Subject() = default;
+
+  virtual void insert(const Chunk& chunk, const Call& call) = 0;
+  // Called after the last insert, before the first probe.
+  virtual void seal() {}
+  // Returns the number of hits.
+  virtual std::size_t probe(const Chunk& chunk, const Call& call) = 0;
+  virtual void clear() = 0;
+
+  [[nodiscard]] virtual std::size_t size_bytes() const = 0;
+  // The bits, where the library lets a caller write them.
+  virtual std::span<std::byte> writable_bytes() { return {}; }
+  // By the library's own formula; 0 if it has none.
+  [[nodiscard]] virtual double modelled_rate(std::uint64_t /*load*/) const { return 0; }
+};
+
+struct Shape {
+  std::size_t bytes;
+  std::uint64_t load;  // the keys that it will hold
+  KeyType key_type = {};
+};
+
+// A kind of filter, and the calls that might be its fastest.
+struct Design {
+  std::string name;
+  std::function<std::unique_ptr<Subject>(const Shape&)> make;
+  std::vector<Call> calls = {Call{}};
+
+  [[nodiscard]] Design with(std::vector<Call> other_calls) const {
+    return {name, make, std::move(other_calls)};
+  }
+};
+
+template <class S>
+std::unique_ptr<Subject> make_subject(const Shape& shape) {
+  return std::make_unique<S>(shape);
+}
+
+template <class T, class Consume>
+void in_batches(std::span<const T> keys, std::size_t batch, Consume consume) {
+  while (!keys.empty()) {
+    const std::size_t count = std::min(batch, keys.size());
+    consume(keys.first(count));
+    keys = keys.subspan(count);
+  }
+}
+
+}  // namespace blockbloom::bench

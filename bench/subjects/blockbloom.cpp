@@ -1,0 +1,118 @@
+// The library's own filters, through the public API of the default build.
+#include <thread>
+
+#include "bench/subjects/designs.h"
+#include "blockbloom/filter.h"
+
+namespace blockbloom::bench {
+namespace {
+
+// Only 64-bit integers are ever cut into smaller batches.
+template <class Consume>
+void for_each_batch(const Chunk& chunk, const Call& call, Consume consume) {
+  if (call.batch >= chunk.keys.size()) return consume(chunk.keys);
+  in_batches(chunk.integers, call.batch, consume);
+}
+
+template <class Consume>
+void for_each_key(const Chunk& chunk, Consume consume) {
+  if (chunk.strings.empty()) {
+    for (const std::uint64_t key : chunk.integers) consume(key);
+  } else {
+    for (const std::string_view key : chunk.strings) consume(key);
+  }
+}
+
+// The calls that every kind of filter has.
+template <class F>
+class Ours : public Subject {
+ public:
+  explicit Ours(F filter) : filter_(std::move(filter)) {}
+
+  void insert(const Chunk& chunk, const Call& call) override {
+    if (call.method == Method::single) {
+      for_each_key(chunk, [&](auto key) { filter_.insert(key); });
+    } else {
+      for_each_batch(chunk, call, [&](const Keys& keys) { filter_.insert(keys); });
+    }
+  }
+  std::size_t probe(const Chunk& chunk, const Call& call) override {
+    return probe_in(filter_, chunk, call);
+  }
+  [[nodiscard]] std::size_t size_bytes() const override { return filter_.size_bytes(); }
+
+ protected:
+  F& filter() { return filter_; }
+  [[nodiscard]] const F& filter() const { return filter_; }
+
+  template <class Prober>
+  std::size_t probe_in(const Prober& prober, const Chunk& chunk, const Call& call) {
+    std::size_t hits = 0;
+    bitmap_.resize((chunk.keys.size() + 7) / 8);
+    if (call.method == Method::single) {
+      for_each_key(chunk, [&](auto key) { hits += prober.may_contain(key); });
+    } else if (call.method == Method::select) {
+      rows_.resize(chunk.keys.size());
+      for_each_batch(chunk, call, [&](const Keys& keys) { hits += prober.select(keys, rows_); });
+    } else if (call.method == Method::library_threads) {
+      hits = prober.may_contain(chunk.keys, bitmap_, Threads{call.threads});
+    } else {
+      for_each_batch(chunk, call,
+                     [&](const Keys& keys) { hits += prober.may_contain(keys, bitmap_); });
+    }
+    return hits;
+  }
+
+ private:
+  F filter_;
+  std::vector<std::uint8_t> bitmap_;
+  std::vector<std::uint32_t> rows_;
+};
+
+// The kinds that have a plan.
+template <class F>
+class Planned : public Ours<F> {
+ public:
+  using Ours<F>::Ours;
+
+  void clear() override { this->filter().clear(); }
+  std::span<std::byte> writable_bytes() override { return this->filter().writable_bytes(); }
+  [[nodiscard]] double modelled_rate(std::uint64_t load) const override {
+    return this->filter().plan().rate_at(load);
+  }
+};
+
+class Blocked : public Planned<Filter> {
+ public:
+  explicit Blocked(const Shape& shape, unsigned k = 8)
+      : Planned(Filter(Plan{.blocks = shape.bytes / block_bytes, .k = k})) {}
+
+  void insert(const Chunk& chunk, const Call& call) override {
+    if (call.method == Method::library_threads) {
+      filter().insert(chunk.keys, Threads{call.threads});
+    } else if (call.method == Method::caller_threads) {
+      insert_from_threads(chunk.integers, call);
+    } else {
+      Planned::insert(chunk, call);
+    }
+  }
+
+ private:
+  void insert_from_threads(std::span<const std::uint64_t> keys, const Call& call) {
+    std::vector<std::jthread> threads;
+    in_batches(keys, (keys.size() + call.threads - 1) / call.threads, [&](auto share) {
+      threads.emplace_back([this, share, &call] {
+        in_batches(share, call.batch, [&](auto batch) { filter().insert_concurrently(batch); });
+      });
+    });
+  }
+};
+
+}  // namespace
+
+Design blocked_design(unsigned k) {
+  return {"blockbloom-k" + std::to_string(k),
+          [k](const Shape& shape) { return std::make_unique<Blocked>(shape, k); }};
+}
+
+}  // namespace blockbloom::bench

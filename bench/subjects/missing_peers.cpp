@@ -1,0 +1,13 @@
+// Stands in for the peers that the build did not find.
+#include "bench/subjects/designs.h"
+
+namespace blockbloom::bench {
+
+#ifndef HAVE_BOOST_NATIVE
+std::vector<Design> boost_native_designs() { return {}; }
+#endif
+#ifndef HAVE_BOOST_AVX2
+std::vector<Design> boost_avx2_designs() { return {}; }
+#endif
+
+}  // namespace blockbloom::bench
