@@ -1,1 +1,6 @@
-target_sources(blockbloom PRIVATE)
+target_sources(blockbloom PRIVATE dispatch.cpp kernels.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  target_sources(blockbloom PRIVATE checksum_avx2.cpp)
+  set_source_files_properties(checksum_avx2.cpp TARGET_DIRECTORY blockbloom
+                              PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()

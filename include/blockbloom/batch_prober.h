@@ -47,6 +47,8 @@ class BatchProber {
   ~BatchProber() = default;
 
  private:
+  std::size_t probe_with_nulls(const Keys& keys, std::uint8_t* bitmap) const;
+
   // Writes (rows + 7) / 8 bytes with the spare bits clear, and returns the number of bits set. It
   // never sees a validity bitmap or a selection: nulls and candidates are dealt with above it.
   virtual std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const = 0;

@@ -46,6 +46,13 @@ class ClassicFilter final : public BatchProber {
   explicit ClassicFilter(const ClassicPlan& plan, KeyScheme scheme = {},
                          std::pmr::memory_resource* resource = nullptr);
 
+  ClassicFilter(const ClassicFilter&) = default;
+  ClassicFilter(ClassicFilter&&) noexcept = default;
+  // Through a copy, so that a failed allocation cannot leave a new plan beside old bits.
+  ClassicFilter& operator=(const ClassicFilter& other) { return *this = ClassicFilter(other); }
+  ClassicFilter& operator=(ClassicFilter&&) noexcept = default;
+  ~ClassicFilter() = default;
+
   template <Key T>
   void insert(const T& key) noexcept {
     insert_hash(hasher_(key));

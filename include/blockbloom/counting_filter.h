@@ -25,6 +25,13 @@ class CountingFilter final : public BatchProber {
   explicit CountingFilter(const Plan& plan, KeyScheme scheme = {},
                           std::pmr::memory_resource* resource = nullptr);
 
+  CountingFilter(const CountingFilter&) = default;
+  CountingFilter(CountingFilter&&) noexcept = default;
+  // Through a copy, so that a failed allocation cannot leave new bits beside old counters.
+  CountingFilter& operator=(const CountingFilter& other) { return *this = CountingFilter(other); }
+  CountingFilter& operator=(CountingFilter&&) noexcept = default;
+  ~CountingFilter() = default;
+
   // Each insert of a key counts, and needs a remove of its own.
   template <Key T>
   void insert(const T& key) noexcept {

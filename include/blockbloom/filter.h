@@ -34,7 +34,7 @@ class Filter : public FilterView {
 
   // An empty filter in the caller's memory, which it clears and never frees. Throws InvalidArgument
   // if that is too short or misaligned.
-  Filter(const Plan& plan, std::span<std::byte> memory, KeyScheme scheme = {});
+  Filter(const Plan& plan, std::span<std::byte> memory, const KeyScheme& scheme = {});
 
   // A copy of a view.
   explicit Filter(const FilterView& view, std::pmr::memory_resource* resource = nullptr);
@@ -89,6 +89,7 @@ class Filter : public FilterView {
  private:
   Filter(detail::Buffer buffer, const Plan& plan, KeyScheme scheme);
   void insert_hash(Hash hash) noexcept;
+  [[nodiscard]] Filter fold(std::uint64_t factor, double rate) const;
 
   detail::Buffer buffer_;
 };

@@ -1,0 +1,100 @@
+// The steps that the batch loop runs, and their single-key forms.
+
+HWY_BEFORE_NAMESPACE();
+namespace blockbloom::simd::HWY_NAMESPACE {
+
+template <class L>
+struct BlockStep {
+  using Layout = L;
+  static constexpr std::size_t bytes_a_block = Layout::block_bytes;
+
+  static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
+    __builtin_prefetch(table.blocks + offset);
+  }
+};
+
+template <class Layout>
+struct Probe : BlockStep<Layout> {
+  static constexpr bool answers = true;
+
+  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
+    return probe_group(table.blocks, group);
+  }
+};
+
+template <class Layout>
+struct Insert : BlockStep<Layout> {
+  static constexpr bool answers = false;
+
+  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
+    BLOCKBLOOM_UNROLL
+    for (std::size_t key = 0; key < group_keys; ++key) {
+      Block<Layout>::insert(table.blocks + group.offset(key), group.positions(key));
+    }
+    return 0;
+  }
+};
+
+template <class Layout>
+struct TestAndInsert : BlockStep<Layout> {
+  static constexpr bool answers = true;
+
+  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group,
+                                   std::size_t count) {
+    unsigned found = 0;
+    for (std::size_t key = 0; key < count; ++key) {
+      std::byte* block = table.blocks + group.offset(key);
+      found |= unsigned{Block<Layout>::contains(block, group.positions(key))} << key;
+      Block<Layout>::insert(block, group.positions(key));
+    }
+    return found;
+  }
+};
+
+// Counting down answers whether the key was there; one that was not changes nothing.
+template <class L, bool Up>
+struct Count {
+  using Layout = L;
+  static constexpr bool answers = !Up;
+  static constexpr std::size_t bytes_a_block = Layout::block_bytes * (1 + counter_planes);
+
+  static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
+    __builtin_prefetch(table.blocks + offset);
+    BLOCKBLOOM_UNROLL
+    for (std::size_t i = 0; i < counter_planes; ++i) {
+      __builtin_prefetch(table.counters + offset * counter_planes + i * Layout::block_bytes);
+    }
+  }
+
+  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group,
+                                   std::size_t count) {
+    unsigned counted = 0;
+    for (std::size_t key = 0; key < count; ++key) {
+      const std::size_t offset = group.offset(key);
+      if (Up || Block<Layout>::contains(table.blocks + offset, group.positions(key))) {
+        Block<Layout>::template count<Up>(
+            table.blocks + offset, table.counters + offset * counter_planes, group.positions(key));
+        counted |= 1U << key;
+      }
+    }
+    return counted;
+  }
+};
+
+template <class Layout>
+bool probe_one(const std::byte* blocks, std::uint64_t block_count, std::uint64_t hash) {
+  std::uint64_t positions[Layout::position_words];
+  Layout::store_positions(hash, positions);
+  return Block<Layout>::contains(blocks + Layout::block(hash, block_count) * Layout::block_bytes,
+                                 positions);
+}
+
+template <class Layout>
+void insert_one(std::byte* blocks, std::uint64_t block_count, std::uint64_t hash) {
+  std::uint64_t positions[Layout::position_words];
+  Layout::store_positions(hash, positions);
+  Block<Layout>::insert(blocks + Layout::block(hash, block_count) * Layout::block_bytes, positions);
+}
+
+}  // namespace blockbloom::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,92 @@
+// Inserts from many threads into one filter. Atomic ORs would cost eight locked instructions a key.
+// Instead each thread sorts its keys by stripe, a range of blocks, and runs the ordinary kernel on
+// a stripe's keys under that stripe's lock.
+
+#include <array>
+#include <bit>
+#include <mutex>
+
+#include "blockbloom/filter.h"
+#include "src/batch.h"
+#include "src/parallel.h"
+
+namespace blockbloom {
+namespace {
+
+constexpr std::size_t stripe_bits = 5;
+constexpr std::size_t stripes = std::size_t{1} << stripe_bits;
+constexpr std::size_t queue_keys = 128;
+
+// All filters share these, so that a filter carries no locks, and stays movable.
+std::mutex& lock_for(const std::byte* blocks, std::size_t stripe) {
+  struct alignas(64) Lock {
+    std::mutex mutex;
+  };
+  static constinit std::array<Lock, 256> locks;
+  const Hash filter = Hasher()(reinterpret_cast<std::uintptr_t>(blocks));
+  return locks[(filter.value + stripe) % locks.size()].mutex;
+}
+
+class StripeQueues {
+ public:
+  StripeQueues(const simd::Table& table, unsigned k)
+      : table_(table),
+        kernel_(simd::running_kernels().layout(k).insert),
+        stripe_shift_(std::bit_width((table.block_count - 1) >> stripe_bits)) {}
+
+  void add(std::span<const Hash> hashes) {
+    const simd::Table table = table_;
+    const std::uint64_t shift = stripe_shift_;
+    for (const Hash hash : hashes) {
+      const std::uint64_t block = simd::scale(hash.value, table.block_count);
+      // Blocks load while their keys queue, so locks are held for no cache miss.
+      __builtin_prefetch(table.blocks + block * block_bytes, 0, 2);
+      const std::size_t stripe = block >> shift;
+      queues_[stripe][lengths_[stripe]] = hash.value;
+      if (++lengths_[stripe] == queue_keys) flush(stripe);
+    }
+  }
+
+  void flush_all() {
+    for (std::size_t stripe = 0; stripe < stripes; ++stripe) {
+      if (lengths_[stripe] != 0) flush(stripe);
+    }
+  }
+
+ private:
+  void flush(std::size_t stripe) {
+    const std::scoped_lock lock(lock_for(table_.blocks, stripe));
+    kernel_(table_, {queues_[stripe].data(), lengths_[stripe], simd::Holds::hashes}, nullptr);
+    lengths_[stripe] = 0;
+  }
+
+  simd::Table table_;
+  simd::BatchKernel kernel_;
+  std::uint64_t stripe_shift_;
+  std::array<std::uint32_t, stripes> lengths_{};
+  std::array<std::array<std::uint64_t, queue_keys>, stripes> queues_;
+};
+
+}  // namespace
+
+void Filter::insert_concurrently(const Keys& keys) noexcept {
+  StripeQueues queues({buffer_.data(), plan().blocks}, plan().k);
+  with_hashes(keys, hasher(), nullptr, [&](std::span<const Hash> hashes, std::uint8_t*) {
+    queues.add(hashes);
+    return hashes.size();
+  });
+  queues.flush_all();
+}
+
+void Filter::insert(const Keys& keys, Threads threads) {
+  sum_in_parallel(keys, threads, [&](const Keys& slice, std::size_t) {
+    if (threads.count == 1 || slice.size() == keys.size()) {
+      insert(slice);
+    } else {
+      insert_concurrently(slice);
+    }
+    return slice.size();
+  });
+}
+
+}  // namespace blockbloom

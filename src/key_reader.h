@@ -1,0 +1,85 @@
+// Reads the rows of a Keys, whatever their format.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "blockbloom/keys.h"
+
+namespace blockbloom {
+
+// The most rows that are converted or gathered at a time, on the stack.
+inline constexpr std::size_t chunk_rows = 1024;
+
+constexpr std::size_t bitmap_bytes(std::size_t rows) { return rows / 8 + (rows % 8 != 0 ? 1 : 0); }
+
+// Room for a chunk of T that is not filled in first, as an array of string_view would be.
+template <class T>
+union Scratch {
+  Scratch() {}  // NOLINT(modernize-use-equals-default)
+  alignas(64) std::array<T, chunk_rows> items;
+};
+
+struct GatheredRows {
+  Scratch<std::string_view> rows;  // or numbers, which are no wider
+  std::array<std::uint8_t, chunk_rows / 8> validity;
+};
+
+class KeyReader {
+ public:
+  // `keys` must outlive the reader.
+  explicit KeyReader(const Keys& keys) : keys_(keys) {}
+
+  // Keys::slice() without its check.
+  [[nodiscard]] Keys slice(std::size_t first, std::size_t count) const {
+    Keys part = keys_;
+    part.rows_ += first * part.stride_;
+    part.size_ = count;
+    part.validity_offset_ += first;
+    return part;
+  }
+
+  [[nodiscard]] bool has_validity() const { return keys_.validity_ != nullptr; }
+  [[nodiscard]] bool holds_strings() const { return keys_.format_ >= Keys::Format::string_view; }
+
+  // Byte i of the validity bitmap, as if it began at the first row. Spare bits are unspecified.
+  [[nodiscard]] std::uint8_t validity_byte(std::size_t i) const {
+    const std::uint8_t* bytes = keys_.validity_ + keys_.validity_offset_ / 8 + i;
+    const std::size_t shift = keys_.validity_offset_ % 8;
+    const bool straddles = shift != 0 && 8 * i + 8 - shift < keys_.size_;
+    return static_cast<std::uint8_t>((bytes[0] | (straddles ? bytes[1] << 8 : 0)) >> shift);
+  }
+
+  // The rows as they lie, for the formats of 64 bits.
+  [[nodiscard]] const std::uint64_t* words() const {
+    return reinterpret_cast<const std::uint64_t*>(keys_.rows_);
+  }
+
+  // The rest take up to chunk_rows rows.
+
+  // Numbers, as the 64-bit integers that they stand for.
+  void read_integers(std::uint64_t* out) const;
+  // Numbers as they are stored, extended to 64 bits.
+  void read_stored_bits(std::uint64_t* out) const;
+  // Null rows come out empty.
+  [[nodiscard]] std::span<const std::string_view> read_strings(
+      Scratch<std::string_view>& scratch) const;
+  // Copies the listed rows, with their validity if they have any.
+  [[nodiscard]] Keys gather(std::span<const std::uint32_t> rows, GatheredRows& room) const;
+
+ private:
+  [[nodiscard]] bool is_null(std::size_t row) const {
+    const std::size_t bit = keys_.validity_offset_ + row;
+    return has_validity() && (keys_.validity_[bit / 8] >> bit % 8 & 1) == 0;
+  }
+
+  template <class RowAt>
+  void copy_strings(std::size_t count, RowAt row_at, std::string_view* out) const;
+
+  const Keys& keys_;
+};
+
+}  // namespace blockbloom

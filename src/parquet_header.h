@@ -1,0 +1,15 @@
+// Parquet's BloomFilterHeader, in Thrift's compact protocol.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace blockbloom {
+
+std::vector<std::byte> write_parquet_header(std::size_t bitset_bytes);
+
+// The bitset that follows the header at the front of `bytes`. Throws FormatError.
+std::span<const std::byte> find_parquet_bitset(std::span<const std::byte> bytes);
+
+}  // namespace blockbloom
