@@ -19,6 +19,7 @@ function(blockbloom_add_test name)
 endfunction()
 
 add_subdirectory(fuzz)
+add_subdirectory(library)
 
 if(BLOCKBLOOM_PROGRAM)
   # The tests of the program and its parts.

@@ -1,0 +1,14 @@
+blockbloom_add_test(library_test
+  kernel_test.cpp keys_test.cpp filter_test.cpp rate_test.cpp
+  classic_test.cpp counting_test.cpp parquet_test.cpp)
+blockbloom_add_test(threads_test threads_test.cpp LABELS threads)
+
+# The variable is read once a process, so each case is a run of its own.
+add_test(NAME target_variable COMMAND library_test --gtest_filter=TargetVariable.*)
+add_test(NAME wrong_target_variable COMMAND library_test --gtest_filter=TargetVariable.*)
+set_tests_properties(target_variable PROPERTIES ENVIRONMENT BLOCKBLOOM_TARGET=baseline)
+set_tests_properties(wrong_target_variable PROPERTIES ENVIRONMENT BLOCKBLOOM_TARGET=mmx)
+
+add_test(NAME large_rates
+         COMMAND library_test --gtest_also_run_disabled_tests --gtest_filter=Rate.DISABLED_*)
+set_tests_properties(large_rates PROPERTIES LABELS long)
