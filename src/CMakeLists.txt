@@ -8,10 +8,14 @@ target_sources(blockbloom PRIVATE
   counting_filter.cpp
   filter.cpp
   filter_view.cpp
+  growing_filter.cpp
   hasher.cpp
   key_reader.cpp
   model.cpp
   parallel.cpp
   parquet.cpp
   parquet_header.cpp
-  plan.cpp)
+  plan.cpp
+  stages.cpp)
+add_subdirectory(file)
+add_subdirectory(index)

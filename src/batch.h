@@ -20,6 +20,9 @@ inline void require_bitmap(const Keys& keys, std::span<const std::uint8_t> bitma
   if (bitmap.size() < needed) throw_too_short("bitmap", bitmap.size(), needed);
 }
 
+// Throws InvalidArgument if a candidate is past the last key.
+void require_in_batch(std::span<const std::uint32_t> candidates, const Keys& keys);
+
 // A null bitmap stays null.
 inline std::uint8_t* bitmap_from(std::uint8_t* bitmap, std::size_t row) {
   return bitmap == nullptr ? nullptr : bitmap + row / 8;

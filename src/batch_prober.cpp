@@ -15,6 +15,8 @@ void require_rows(std::span<const std::uint32_t> rows, std::size_t needed) {
   if (rows.size() < needed) throw_too_short("span of rows", rows.size(), needed);
 }
 
+}  // namespace
+
 void require_in_batch(std::span<const std::uint32_t> candidates, const Keys& keys) {
   if (keys.size() > UINT32_MAX) return;
   // No early exit, so that the loop is vectorised.
@@ -25,8 +27,6 @@ void require_in_batch(std::span<const std::uint32_t> candidates, const Keys& key
   throw InvalidArgument(message("candidate row ", std::ranges::max(candidates),
                                 " is past a batch of ", keys.size(), " keys"));
 }
-
-}  // namespace
 
 std::size_t BatchProber::may_contain(const Keys& keys, std::span<std::uint8_t> bitmap) const {
   require_bitmap(keys, bitmap);

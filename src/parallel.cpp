@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -10,28 +11,49 @@
 
 namespace blockbloom {
 
-std::size_t sum_in_parallel(const Keys& keys, Threads threads,
-                            const std::function<std::size_t(const Keys&, std::size_t)>& visit) {
+void require_threads(Threads threads) {
   if (threads.count < 1 || threads.count > max_threads) {
     throw InvalidArgument(message("threads must be 1 to ", max_threads, ", not ", threads.count));
   }
-  // About the work that starting a thread costs.
-  constexpr std::size_t slice_rows = std::size_t{1} << 16;
-  const std::size_t slices = (keys.size() + slice_rows - 1) / slice_rows;
-  std::atomic<std::size_t> next_row = 0;
-  std::atomic<std::size_t> sum = 0;
-  const auto work = [&] {
-    for (std::size_t first = 0; (first = next_row.fetch_add(slice_rows)) < keys.size();) {
-      sum += visit(keys.slice(first, std::min(slice_rows, keys.size() - first)), first);
+}
+
+void run_tasks(std::size_t count, Threads threads,
+               const std::function<void(std::size_t task, unsigned worker)>& run) {
+  require_threads(threads);
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  const auto work = [&](unsigned worker) {
+    try {
+      for (std::size_t task = next++; task < count; task = next++) run(task, worker);
+    } catch (...) {
+      next = count;
+      if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<std::size_t>(threads.count, slices)) {
-      helpers.emplace_back(work);
+
+  std::vector<std::thread> helpers;
+  try {
+    for (unsigned worker = 1; worker < std::min<std::size_t>(threads.count, count); ++worker) {
+      helpers.emplace_back(work, worker);
     }
-    work();
+  } catch (const std::exception&) {
+    // The system has no more threads to give, so those that started do all the work.
   }
+  work(0);
+  for (std::thread& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::size_t sum_in_parallel(const Keys& keys, Threads threads,
+                            const std::function<std::size_t(const Keys&, std::size_t)>& visit) {
+  // About the work that starting a thread costs.
+  constexpr std::size_t slice_rows = std::size_t{1} << 16;
+  std::atomic<std::size_t> sum = 0;
+  run_tasks((keys.size() + slice_rows - 1) / slice_rows, threads, [&](std::size_t slice, unsigned) {
+    const std::size_t first = slice * slice_rows;
+    sum += visit(keys.slice(first, std::min(slice_rows, keys.size() - first)), first);
+  });
   return sum;
 }
 

@@ -1,4 +1,4 @@
-// Shares a batch among threads.
+// Shares work among threads.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,14 @@
 #include "blockbloom/batch_prober.h"
 
 namespace blockbloom {
+
+// Throws InvalidArgument if the count is out of range.
+void require_threads(Threads threads);
+
+// Starts tasks 0 up to `count` in order, on up to threads.count workers, of which the caller is
+// number 0. Once a task throws, no more are started, and the first exception is thrown on.
+void run_tasks(std::size_t count, Threads threads,
+               const std::function<void(std::size_t task, unsigned worker)>& run);
 
 // Sums visit(slice, its first row) over slices of the batch, on up to threads.count threads, the
 // caller's among them. Slices start at multiples of 512 rows, so that their bitmaps share no cache

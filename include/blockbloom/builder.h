@@ -5,8 +5,9 @@
 //   builder.add(keys);
 //   builder.save("known.bloom", [](std::uint64_t keys) { return blockbloom::plan(keys, 0.01); });
 //
-// The result depends only on the set of keys: not on their order, the threads or the memory. Any
-// call can throw IoError or OutOfMemory, after which the builder can only be destroyed.
+// The result does not depend on the order of the keys, the threads or the memory. Any call can
+// throw IoError or OutOfMemory, and keys of that call may be missing. A builder builds once: after
+// build() or save(), even one that failed, its calls throw InvalidArgument.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +26,8 @@ struct BuilderOptions {
   // Where hashes go that do not fit in memory, in files that have no name and no other reader.
   // Empty means the system's directory for temporary files.
   std::filesystem::path spill_directory{};
-  // For hashes and sorting, beside the filter itself. At least min_builder_memory.
+  // For hashes and sorting, beside the filter itself; at least min_builder_memory. Sorting takes
+  // more only if it must, to hold 1/256 of the distinct keys a few times over.
   std::size_t memory_bytes = std::size_t{832} << 20;
   // For the work that follows the last add().
   Threads threads{};
@@ -46,8 +48,9 @@ class FilterBuilder {
   // Safe from several threads at once. Batches of 1,024 keys or more spread the cost of its lock.
   void add(const Keys& keys);
 
-  // The planner gets the exact count up to 400,000 keys. Past that it gets an estimate, raised by
-  // under 1% to be safe, and is asked again with more if the filter then misses its promised rate.
+  // The planner gets the exact count up to 400,000 keys. Past that it gets an estimate that is up
+  // to 1.3% high, but never more than the rows added. Should the filter then miss its rate, the
+  // planner is asked again, with the exact count.
   [[nodiscard]] Filter build(const Planner& planner);
 
  private:
@@ -80,7 +83,7 @@ class IndexBuilder {
   void add(const KeyIndex& index);
 
   // Saves as blockbloom::save() does; an added index may be from the same path. The planner gets
-  // the exact count, and the filter is never held in memory whole.
+  // the exact count.
   IndexSummary save(const std::filesystem::path& path, const Planner& planner,
                     const Metadata& metadata = {});
 

@@ -20,6 +20,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "blockbloom/classic_filter.h"
@@ -29,6 +30,10 @@
 #include "blockbloom/key_index.h"
 
 namespace blockbloom {
+
+namespace detail {
+class FileImage;
+}
 
 // Notes of your own, saved with a filter. Each pair counts as its bytes plus 8, and writing more
 // than max_metadata_bytes throws InvalidArgument.
@@ -80,7 +85,7 @@ class AnyFilter {
   // NOLINTEND(google-explicit-constructor)
 
  private:
-  friend class FileImage;
+  friend class detail::FileImage;
 
   FileInfo info_;
   std::vector<std::span<const std::byte>> arrays_;
@@ -158,11 +163,11 @@ class FilterFile {
 
  private:
   friend class IndexBuilder;
-  struct State;
 
-  explicit FilterFile(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
+  explicit FilterFile(std::shared_ptr<const detail::OpenFilter> file) noexcept
+      : file_(std::move(file)) {}
 
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const detail::OpenFilter> file_;
 };
 
 }  // namespace blockbloom

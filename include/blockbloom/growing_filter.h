@@ -21,10 +21,10 @@ inline constexpr std::size_t max_stages = 64;
 struct GrowingPlan {
   double rate = 0.01;                    // never passed, at any size: min_rate to below 1
   std::uint64_t initial_keys = 1 << 16;  // what the first stage holds; a good guess saves memory
-  // The stages together never pass this. The default is 256 GiB.
+  // The stages together never pass this. The default is the most: one block short of 256 GiB.
   std::uint64_t max_bytes = max_blocks * block_bytes;
 
-  // How many distinct keys the filter takes before it throws FilterFull.
+  // How many new keys the filter takes before it throws FilterFull.
   [[nodiscard]] std::uint64_t max_keys() const;
   // Throws InvalidArgument if a field is out of range, or the first stage would pass max_bytes.
   void validate() const;
@@ -43,8 +43,7 @@ class GrowingFilter final : public BatchProber {
   // calls that returned, and some leading rows of this one.
   template <Key T>
   void insert(const T& key) {
-    const Hash hash = hasher()(key);
-    insert(std::span(&hash, 1));
+    insert_hash(hasher()(key));
   }
   void insert(const Keys& keys);
 
@@ -59,7 +58,7 @@ class GrowingFilter final : public BatchProber {
   using BatchProber::may_contain;
 
   // How many keys were new when they were inserted: the distinct keys, less false positives.
-  [[nodiscard]] std::uint64_t keys() const noexcept;
+  [[nodiscard]] std::uint64_t keys() const noexcept { return keys_; }
   // The false-positive rate to expect now, by the model. It does not read the bits.
   [[nodiscard]] double current_rate() const;
 
@@ -80,15 +79,17 @@ class GrowingFilter final : public BatchProber {
 
  private:
   GrowingFilter() = default;
-  void grow();
-  std::size_t test_and_insert_batch(const Keys& keys, std::uint8_t* bitmap);
+  void grow(KeyScheme scheme);
+  void insert_hash(Hash hash);
+  std::size_t insert_new(const Keys& keys, std::uint8_t* bitmap);
   [[nodiscard]] bool may_contain_hash(Hash hash) const noexcept;
   std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const override;
 
   GrowingPlan plan_;
   std::pmr::memory_resource* resource_ = nullptr;
   std::vector<Filter> stages_;
-  std::uint64_t room_ = 0;  // new keys that the last stage can still take
+  std::uint64_t keys_ = 0;
+  std::uint64_t capacity_ = 0;  // of all the stages so far
 };
 
 }  // namespace blockbloom

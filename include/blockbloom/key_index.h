@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "blockbloom/batch_prober.h"
 #include "blockbloom/hasher.h"
@@ -18,8 +19,10 @@
 namespace blockbloom {
 
 namespace detail {
-class IndexPages;
+struct OpenFilter;
 }
+
+inline constexpr std::uint64_t max_index_keys = std::uint64_t{1} << 40;
 
 // An index holds one of these, and its calls throw InvalidArgument for a batch of the other.
 enum class IndexKeys : std::uint8_t {
@@ -30,7 +33,7 @@ enum class IndexKeys : std::uint8_t {
   strings,
 };
 
-// Any number of threads may use one at once. A page of 4 KiB is read only when a key falls in it,
+// Any number of threads may use one at once. A page of 1 KiB is read only when a key falls in it,
 // and is verified the first time. A damaged page throws FormatError, and never gives a wrong
 // answer.
 class KeyIndex {
@@ -41,15 +44,15 @@ class KeyIndex {
   // Looks up the rows whose bits are set, as a filter's may_contain() left them, and clears the
   // bits of those that are absent. Returns the number still set. Throws InvalidArgument if the
   // bitmap is too short.
-  std::size_t confirm(const Keys& keys, std::span<std::uint8_t> bitmap) const;
+  std::size_t confirm(const Keys& batch, std::span<std::uint8_t> bitmap) const;
 
   // The same for the row indices that select() gave. Moves those that are present to the front, in
   // order, and returns their number. Throws InvalidArgument if one is past the last key.
-  std::size_t confirm(const Keys& keys, std::span<std::uint32_t> rows) const;
+  std::size_t confirm(const Keys& batch, std::span<std::uint32_t> rows) const;
 
   // Sets positions[i] to the place of row rows[i] in the index, a number below size() that no other
   // key has, or to `absent`. Throws InvalidArgument if `positions` is the shorter, or as above.
-  void find(const Keys& keys, std::span<const std::uint32_t> rows,
+  void find(const Keys& batch, std::span<const std::uint32_t> rows,
             std::span<std::uint64_t> positions) const;
 
   // Reads every page, and checks its checksum and its order. Throws FormatError.
@@ -64,10 +67,10 @@ class KeyIndex {
   friend class FilterFile;
   friend class IndexBuilder;
 
-  explicit KeyIndex(std::shared_ptr<const detail::IndexPages> pages) noexcept
-      : pages_(std::move(pages)) {}
+  explicit KeyIndex(std::shared_ptr<const detail::OpenFilter> file) noexcept
+      : file_(std::move(file)) {}
 
-  std::shared_ptr<const detail::IndexPages> pages_;
+  std::shared_ptr<const detail::OpenFilter> file_;
 };
 
 }  // namespace blockbloom

@@ -1,0 +1,37 @@
+#include "src/file/appender.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+namespace blockbloom::detail {
+
+void Appender::append(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const auto piece = bytes.first(std::min(bytes.size(), huge_page_size - held_.size()));
+    bytes = bytes.subspan(piece.size());
+    if (piece.size() == huge_page_size) {
+      write_whole(piece);
+      continue;
+    }
+    held_.insert(held_.end(), piece.begin(), piece.end());
+    if (held_.size() == huge_page_size) {
+      write_whole(held_);
+      held_.clear();
+    }
+  }
+}
+
+void Appender::flush() { file_.write(written_, held_); }
+
+void Appender::write_whole(std::span<const std::byte> bytes) {
+  file_.write(written_, bytes);
+  if (durable_) {
+    // Only a head start: a failure shows in the final sync.
+    ::sync_file_range(file_.fd.get(), static_cast<off_t>(written_),
+                      static_cast<off_t>(bytes.size()), SYNC_FILE_RANGE_WRITE);
+  }
+  written_ += bytes.size();
+}
+
+}  // namespace blockbloom::detail

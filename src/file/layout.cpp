@@ -1,0 +1,63 @@
+#include "src/file/layout.h"
+
+#include "blockbloom/error.h"
+#include "simd/kernels.h"
+#include "src/file/system.h"
+#include "src/message.h"
+#include "src/parallel.h"
+
+namespace blockbloom::detail {
+
+Layout::Layout(const FileInfo& info, std::uint64_t header_bytes)
+    : pages{.offset = header_bytes, .piece_bytes = page_bytes}, file_bytes(header_bytes) {
+  const auto add_array = [&](std::uint64_t size) {
+    arrays.push_back({.offset = file_bytes, .size = size});
+    file_bytes += size;
+  };
+  const auto add_checksums = [&](Section& section) {
+    section.checksums_offset = file_bytes;
+    file_bytes += section.pieces() * checksum_bytes;
+  };
+
+  const std::size_t entry = info.index_keys ? entry_bytes(*info.index_keys) : 0;
+  pages.size = pieces_in(info.keys.value_or(0) * entry, page_bytes) * page_bytes;
+  file_bytes += pages.size;
+
+  for (const Plan& plan : info.plans) add_array(plan.size_bytes());
+  if (info.classic_plan) add_array(info.classic_plan->size_bytes());
+  if (info.kind == FileKind::counting) add_array(arrays.front().size * simd::counter_planes);
+  if (info.kind == FileKind::exact) add_array(pages.pieces() * entry);
+
+  add_checksums(pages);
+  for (Section& array : arrays) add_checksums(array);
+}
+
+void for_each_piece(const Section& section, Threads threads,
+                    const std::function<void(std::uint64_t)>& visit) {
+  const std::uint64_t per_task = huge_page_size / section.piece_bytes;
+  run_tasks(pieces_in(section.pieces(), per_task), threads, [&](std::size_t task, unsigned) {
+    const std::uint64_t end = std::min(section.pieces(), (task + 1) * per_task);
+    for (std::uint64_t number = task * per_task; number < end; ++number) visit(number);
+  });
+}
+
+std::uint64_t Checksums::of(const Section& section, std::uint64_t number,
+                            std::span<const std::byte> piece) const {
+  const std::uint64_t offset = section.offset + number * section.piece_bytes;
+  return simd::kernels().checksum(piece.data(), piece.size(), of_header + offset);
+}
+
+void Checksums::check(const Section& section, std::uint64_t number,
+                      std::span<const std::byte> piece, const std::byte* stored) const {
+  if (of(section, number, piece) == read_as<std::uint64_t>(stored + number * checksum_bytes))
+    return;
+  throw_format_error(file_name, message("damaged: the ", piece.size(), " bytes at ",
+                                        section.offset + number * section.piece_bytes,
+                                        " do not match their checksum"));
+}
+
+void throw_format_error(const std::string& name, std::string_view problem) {
+  throw FormatError(name + ": " + std::string(problem));
+}
+
+}  // namespace blockbloom::detail

@@ -1,0 +1,90 @@
+// Where the parts of a file lie, and how they are checked. docs/format.md is the specification.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blockbloom/file.h"
+
+namespace blockbloom::detail {
+
+// Small enough to be checked while it is still in L2 from being read.
+inline constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
+// A hit costs the check of one page, and a page costs 16 bytes or more beside it.
+inline constexpr std::size_t page_bytes = 1024;
+inline constexpr std::size_t checksum_bytes = 8;
+
+constexpr std::uint64_t pieces_in(std::uint64_t size, std::uint64_t piece) {
+  return (size + piece - 1) / piece;
+}
+
+constexpr std::size_t entry_bytes(IndexKeys keys) { return keys == IndexKeys::numbers ? 8 : 16; }
+
+// A file's bytes can lie at any alignment.
+template <class T>
+T read_as(const std::byte* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+// A run of bytes with one checksum for each piece.
+struct Section {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  std::uint64_t piece_bytes = chunk_bytes;
+  std::uint64_t checksums_offset = 0;
+
+  [[nodiscard]] std::uint64_t pieces() const { return pieces_in(size, piece_bytes); }
+
+  [[nodiscard]] std::span<const std::byte> in(std::span<const std::byte> file) const {
+    return file.subspan(offset, size);
+  }
+
+  // Of this section's bytes, wherever they now lie.
+  template <class Byte>
+  [[nodiscard]] std::span<Byte> piece(std::span<Byte> bytes, std::uint64_t number) const {
+    const std::uint64_t start = number * piece_bytes;
+    return bytes.subspan(start, std::min(piece_bytes, size - start));
+  }
+};
+
+struct Layout {
+  // The counts must be in range.
+  explicit Layout(const FileInfo& info, std::uint64_t header_bytes);
+
+  Section pages;  // empty but in an exact file
+  // In file order: the bits of each filter or stage, then counters or the index's directory.
+  std::vector<Section> arrays;
+  std::uint64_t file_bytes;
+};
+
+// Calls visit(number) for each piece. A thread takes a huge page of them at a time.
+void for_each_piece(const Section& section, Threads threads,
+                    const std::function<void(std::uint64_t)>& visit);
+
+// The checksums of one file's pieces. Each depends on the header and on the piece's place, so that
+// a piece is not valid elsewhere.
+struct Checksums {
+  std::string file_name;  // for messages
+  std::uint64_t of_header;
+
+  [[nodiscard]] std::uint64_t of(const Section& section, std::uint64_t number,
+                                 std::span<const std::byte> piece) const;
+
+  // Throws FormatError unless the piece matches its entry in `stored`, the section's checksums.
+  void check(const Section& section, std::uint64_t number, std::span<const std::byte> piece,
+             const std::byte* stored) const;
+};
+
+// Throws FormatError: "NAME: PROBLEM".
+[[noreturn]] void throw_format_error(const std::string& name, std::string_view problem);
+
+}  // namespace blockbloom::detail

@@ -1,0 +1,110 @@
+// Copies a file's arrays into filters that own them. Each chunk is verified where it lands, while
+// it is still in the cache.
+
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "blockbloom/file.h"
+#include "src/file/header.h"
+
+namespace blockbloom {
+namespace {
+
+class Loader {
+ public:
+  Loader(const detail::Source& source, Threads threads, std::pmr::memory_resource* resource)
+      : source_(source),
+        header_(detail::Header::read(source)),
+        threads_(threads),
+        resource_(resource) {}
+
+  [[nodiscard]] Filter load(std::type_identity<Filter>) const {
+    header_.require_kind({FileKind::filter, FileKind::exact, FileKind::counting});
+    return load_blocks(0);
+  }
+
+  [[nodiscard]] ClassicFilter load(std::type_identity<ClassicFilter>) const {
+    header_.require_kind({FileKind::classic});
+    ClassicFilter filter(*info().classic_plan, info().scheme, resource_);
+    read_array(0, filter.writable_bytes());
+    return filter;
+  }
+
+  [[nodiscard]] CountingFilter load(std::type_identity<CountingFilter>) const {
+    header_.require_kind({FileKind::counting});
+    CountingFilter filter = load_counters();
+    if (filter.filter() != load_blocks(0)) {
+      detail::throw_format_error(source_.name(), "damaged: its counters and its bits disagree");
+    }
+    return filter;
+  }
+
+  [[nodiscard]] GrowingFilter load(std::type_identity<GrowingFilter>) const {
+    header_.require_kind({FileKind::growing});
+    std::vector<Filter> stages;
+    stages.reserve(info().plans.size());
+    for (std::size_t i = 0; i < info().plans.size(); ++i) stages.push_back(load_blocks(i));
+    return GrowingFilter::from_stages(std::move(stages), *info().keys, *info().growing_plan,
+                                      resource_);
+  }
+
+ private:
+  [[nodiscard]] const FileInfo& info() const { return header_.info; }
+
+  [[nodiscard]] Filter load_blocks(std::size_t array) const {
+    Filter filter(info().plans[array], info().scheme, resource_);
+    read_array(array, filter.writable_bytes());
+    return filter;
+  }
+
+  [[nodiscard]] CountingFilter load_counters() const {
+    const detail::Buffer counters(header_.layout.arrays[1].size, resource_);
+    read_array(1, counters.span());
+    return CountingFilter::from_counters(counters.span(), info().plans[0], info().scheme,
+                                         resource_);
+  }
+
+  void read_array(std::size_t array, std::span<std::byte> into) const {
+    const detail::Section& section = header_.layout.arrays[array];
+    std::vector<std::byte> stored(section.pieces() * detail::checksum_bytes);
+    source_.read(section.checksums_offset, stored);
+    detail::for_each_piece(section, threads_, [&](std::uint64_t number) {
+      const std::span<std::byte> chunk = section.piece(into, number);
+      source_.read(section.offset + number * section.piece_bytes, chunk);
+      header_.checksums.check(section, number, chunk, stored.data());
+    });
+  }
+
+  const detail::Source& source_;
+  detail::Header header_;
+  Threads threads_;
+  std::pmr::memory_resource* resource_;
+};
+
+}  // namespace
+
+template <Loadable T>
+T load(const std::filesystem::path& path, Threads threads, std::pmr::memory_resource* resource) {
+  const auto file = detail::OpenFile::for_reading(path);
+  return Loader(detail::Source(file), threads, resource).load(std::type_identity<T>{});
+}
+
+template <Loadable T>
+T deserialize(std::span<const std::byte> bytes, Threads threads,
+              std::pmr::memory_resource* resource) {
+  return Loader(detail::Source(bytes), threads, resource).load(std::type_identity<T>{});
+}
+
+template Filter load(const std::filesystem::path&, Threads, std::pmr::memory_resource*);
+template ClassicFilter load(const std::filesystem::path&, Threads, std::pmr::memory_resource*);
+template CountingFilter load(const std::filesystem::path&, Threads, std::pmr::memory_resource*);
+template GrowingFilter load(const std::filesystem::path&, Threads, std::pmr::memory_resource*);
+
+template Filter deserialize(std::span<const std::byte>, Threads, std::pmr::memory_resource*);
+template ClassicFilter deserialize(std::span<const std::byte>, Threads, std::pmr::memory_resource*);
+template CountingFilter deserialize(std::span<const std::byte>, Threads,
+                                    std::pmr::memory_resource*);
+template GrowingFilter deserialize(std::span<const std::byte>, Threads, std::pmr::memory_resource*);
+
+}  // namespace blockbloom

@@ -1,0 +1,99 @@
+#include "src/file/save.h"
+
+#include <algorithm>
+
+#include "src/batch.h"
+#include "src/file/appender.h"
+#include "src/file/replacement.h"
+
+namespace blockbloom {
+
+void detail::write_arrays(const Header& header, std::span<const std::span<const std::byte>> arrays,
+                          std::span<const std::uint64_t> page_checksums, const Sink& sink) {
+  std::vector<std::uint64_t> checksums;
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const Section& section = header.layout.arrays[i];
+    for (std::uint64_t number = 0; number < section.pieces(); ++number) {
+      const auto chunk = section.piece(arrays[i], number);
+      checksums.push_back(header.checksums.of(section, number, chunk));
+      sink(chunk);
+    }
+  }
+  sink(std::as_bytes(page_checksums));
+  sink(std::as_bytes(std::span(checksums)));
+}
+
+AnyFilter::AnyFilter(const FilterView& filter) : arrays_{filter.bytes()} {
+  info_.scheme = filter.scheme();
+  info_.plans = {filter.plan()};
+}
+
+AnyFilter::AnyFilter(const CountingFilter& filter) : AnyFilter(filter.filter()) {
+  info_.kind = FileKind::counting;
+  arrays_.push_back(filter.counter_bytes());
+}
+
+AnyFilter::AnyFilter(const ClassicFilter& filter) : arrays_{filter.bytes()} {
+  info_.kind = FileKind::classic;
+  info_.scheme = filter.scheme();
+  info_.classic_plan = filter.plan();
+}
+
+AnyFilter::AnyFilter(const GrowingFilter& filter) {
+  info_.kind = FileKind::growing;
+  info_.scheme = filter.scheme();
+  info_.growing_plan = filter.plan();
+  info_.keys = filter.keys();
+  for (const Filter& stage : filter.stages()) {
+    info_.plans.push_back(stage.plan());
+    arrays_.push_back(stage.bytes());
+  }
+}
+
+// The file that a filter would make.
+class detail::FileImage {
+ public:
+  FileImage(const AnyFilter& filter, const Metadata& metadata)
+      : header_(with_metadata(filter.info_, metadata)), arrays_(filter.arrays_) {}
+
+  [[nodiscard]] std::size_t size() const { return header_.info.file_bytes; }
+
+  void write(const Sink& sink) const {
+    sink(header_.bytes);
+    write_arrays(header_, arrays_, {}, sink);
+  }
+
+ private:
+  static FileInfo with_metadata(FileInfo info, const Metadata& metadata) {
+    info.metadata = metadata;
+    return info;
+  }
+
+  Header header_;
+  std::span<const std::span<const std::byte>> arrays_;
+};
+
+void save(const AnyFilter& filter, const std::filesystem::path& path, const Metadata& metadata) {
+  const detail::FileImage image(filter, metadata);
+  detail::Replacement replacement(path);
+  detail::Appender appender(replacement.file(), /*durable=*/true);
+  image.write([&](std::span<const std::byte> bytes) { appender.append(bytes); });
+  appender.flush();
+  replacement.commit();
+}
+
+std::size_t serialized_size(const AnyFilter& filter, const Metadata& metadata) {
+  return detail::FileImage(filter, metadata).size();
+}
+
+std::size_t serialize(const AnyFilter& filter, std::span<std::byte> out, const Metadata& metadata) {
+  const detail::FileImage image(filter, metadata);
+  if (out.size() < image.size()) {
+    throw_too_short("output", out.size(), image.size());
+  }
+  auto next = out.begin();
+  image.write([&](std::span<const std::byte> bytes) { next = std::ranges::copy(bytes, next).out; });
+  return image.size();
+}
+
+}  // namespace blockbloom

@@ -1,0 +1,39 @@
+// Stored bytes to copy from: a file's, or the caller's.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "src/file/system.h"
+
+namespace blockbloom::detail {
+
+class Source {
+ public:
+  explicit Source(const OpenFile& file) : name_(file.name), size_(file.size()), file_(&file) {}
+  explicit Source(std::span<const std::byte> bytes, std::string name = "filter in memory")
+      : name_(std::move(name)), size_(bytes.size()), bytes_(bytes) {}
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
+
+  // The range must lie within size().
+  void read(std::uint64_t offset, std::span<std::byte> into) const {
+    if (file_ != nullptr) {
+      file_->read(offset, into);
+    } else {
+      std::ranges::copy(bytes_.subspan(offset, into.size()), into.begin());
+    }
+  }
+
+ private:
+  std::string name_;
+  std::uint64_t size_;
+  const OpenFile* file_ = nullptr;
+  std::span<const std::byte> bytes_;
+};
+
+}  // namespace blockbloom::detail

@@ -1,0 +1,24 @@
+// Fills a filter from several threads, a partition at a time, with no lock.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "blockbloom/filter.h"
+#include "src/index/spill_store.h"
+#include "src/parallel.h"
+
+namespace blockbloom::detail {
+
+// Blocks lie in hash order, so a partition's range of the filter stays in the cache, and shares a
+// block only with its neighbours: the even ones can go together, and then the odd ones.
+inline void fill_by_partition(const Filter& filter, Threads threads,
+                              const std::function<void(std::size_t partition)>& insert) {
+  const bool each_has_a_block = filter.plan().blocks >= 2 * partitions;
+  for (const std::size_t odd : {0U, 1U}) {
+    run_tasks(partitions / 2, each_has_a_block ? threads : Threads{},
+              [&](std::size_t pair, unsigned) { insert(2 * pair + odd); });
+  }
+}
+
+}  // namespace blockbloom::detail

@@ -1,0 +1,180 @@
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <variant>
+
+#include "blockbloom/builder.h"
+#include "src/checks.h"
+#include "src/file/replacement.h"
+#include "src/index/index_writer.h"
+#include "src/index/sorter.h"
+
+namespace blockbloom {
+namespace {
+
+using detail::partitions;
+using Indexes = std::vector<std::shared_ptr<const detail::OpenFilter>>;
+
+// Lets tasks that run together finish in order.
+class Turns {
+ public:
+  // Runs prepare(), and then conclude() once every earlier task has, unless one has failed.
+  template <class Prepare, class Conclude>
+  void take(std::size_t task, Prepare prepare, Conclude conclude) {
+    try {
+      prepare();
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return failed_ || next_ == task; });
+      if (failed_) return;
+      conclude();
+      ++next_;
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      failed_ = true;
+      changed_.notify_all();
+      throw;
+    }
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t next_ = 0;
+  bool failed_ = false;
+};
+
+template <class Entry>
+struct Changes {
+  explicit Changes(detail::SpillSpace& space) : added(space), removed(space) {}
+
+  detail::SpillStore<Entry> added;
+  detail::SpillStore<Entry> removed;
+};
+
+}  // namespace
+
+struct IndexBuilder::State {
+  using AnyChanges = std::variant<Changes<Hash>, Changes<detail::CheckedHash>>;
+
+  State(IndexKeys keys, KeyScheme scheme, const BuilderOptions& options)
+      : space(std::in_place, options),
+        changes(keys == IndexKeys::numbers ? AnyChanges(std::in_place_index<0>, *space)
+                                           : AnyChanges(std::in_place_index<1>, *space)) {
+    info.kind = FileKind::exact;
+    info.scheme = checked(std::move(scheme));
+    info.index_keys = keys;
+  }
+
+  // Repeats included.
+  [[nodiscard]] std::uint64_t entries() const {
+    std::uint64_t count = std::visit([](const auto& all) { return all.added.size(); }, changes);
+    for (const auto& index : indexes) count += *index->header.info.keys;
+    return count;
+  }
+
+  IndexSummary write(const detail::OpenFile& file, bool durable, const Planner& planner) {
+    return std::visit(
+        [&]<class Entry>(Changes<Entry>& all) {
+          detail::IndexWriter<Entry> writer(file, durable, info);
+          IndexSummary summary;
+          const Threads threads = space->options().threads;
+          // These are done with before the filter takes its memory, and the rest its disk.
+          write_pages(Changes<Entry>(std::move(all)), writer, summary);
+          space.reset();
+          summary.keys = writer.size();
+          summary.plan = planner(summary.keys);
+          writer.finish(summary.plan, threads);
+          return summary;
+        },
+        changes);
+  }
+
+  template <class Entry>
+  void write_pages(const Changes<Entry>& all, detail::IndexWriter<Entry>& writer,
+                   IndexSummary& summary) const {
+    struct Worker {
+      detail::Sorter<Entry> kept;
+      detail::Sorter<Entry> removed;
+    };
+    const Threads threads = space->sorters(
+        detail::Sorter<Entry>::bytes_for((entries() + all.removed.size()) / partitions));
+    std::vector<Worker> workers(threads.count);
+    Turns turns;
+    run_tasks(partitions, threads, [&](std::size_t partition, unsigned number) {
+      Worker& worker = workers[number];
+      std::size_t found = 0;
+      const auto sort = [&] {
+        worker.kept.load(all.added, partition, *space);
+        for (const auto& index : indexes)
+          worker.kept.unite(detail::Pages<Entry>(*index), partition);
+        worker.removed.load(all.removed, partition, *space);
+        found = worker.kept.subtract(worker.removed.entries());
+      };
+      turns.take(partition, sort, [&] {
+        writer.append(worker.kept.entries());
+        summary.removed += found;
+        summary.absent += worker.removed.entries().size() - found;
+      });
+    });
+  }
+
+  FileInfo info;
+  std::optional<detail::SpillSpace> space;
+  AnyChanges changes;
+  Indexes indexes;
+};
+
+IndexBuilder::IndexBuilder(IndexKeys keys, KeyScheme scheme, const BuilderOptions& options)
+    : state_(std::make_unique<State>(keys, std::move(scheme), options)) {}
+IndexBuilder::IndexBuilder(IndexBuilder&&) noexcept = default;
+IndexBuilder& IndexBuilder::operator=(IndexBuilder&&) noexcept = default;
+IndexBuilder::~IndexBuilder() = default;
+
+void IndexBuilder::add(const Keys& keys) {
+  State& state = detail::unspent(state_);
+  detail::require_index_keys(keys, *state.info.index_keys);
+  std::visit([&](auto& all) { all.added.add(keys, Hasher(state.info.scheme.seed)); },
+             state.changes);
+}
+
+void IndexBuilder::remove(const Keys& keys) {
+  State& state = detail::unspent(state_);
+  detail::require_index_keys(keys, *state.info.index_keys);
+  std::visit([&](auto& all) { all.removed.add(keys, Hasher(state.info.scheme.seed)); },
+             state.changes);
+}
+
+void IndexBuilder::add(const KeyIndex& index) {
+  State& state = detail::unspent(state_);
+  require_equal(state.info.scheme, index.scheme());
+  require_equal("bytes for each key of the index", detail::entry_bytes(*state.info.index_keys),
+                detail::entry_bytes(index.keys()));
+  state.indexes.push_back(index.file_);
+}
+
+IndexSummary IndexBuilder::save(const std::filesystem::path& path, const Planner& planner,
+                                const Metadata& metadata) {
+  const std::unique_ptr<State> spent = std::move(state_);
+  State& state = detail::unspent(spent);
+  state.info.metadata = metadata;
+  detail::Replacement replacement(path);
+  const IndexSummary summary = state.write(replacement.file(), /*durable=*/true, planner);
+  replacement.commit();
+  return summary;
+}
+
+FilterFile IndexBuilder::build(const Planner& planner) {
+  const std::unique_ptr<State> spent = std::move(state_);
+  State& state = detail::unspent(spent);
+  const BuilderOptions options = state.space->options();
+  const bool is_small =
+      state.entries() * detail::entry_bytes(*state.info.index_keys) <= options.memory_bytes / 4;
+  const detail::OpenFile file = is_small ? detail::OpenFile::scratch_in_memory()
+                                         : detail::OpenFile::scratch_in(state.space->directory());
+  state.write(file, /*durable=*/false, planner);
+  return FilterFile(std::make_shared<detail::OpenFilter>(file, options.threads));
+}
+
+}  // namespace blockbloom

@@ -1,0 +1,112 @@
+#include "blockbloom/key_index.h"
+
+#include <algorithm>
+#include <array>
+
+#include "blockbloom/error.h"
+#include "src/index/pages.h"
+
+namespace blockbloom {
+namespace {
+
+using Places = std::array<std::uint64_t, chunk_rows>;
+
+template <class Entry>
+void find_entries(const detail::OpenFilter& file, const Keys& chunk, std::uint64_t* places) {
+  Scratch<Entry> entries;
+  detail::make_entries(chunk, file.filter->hasher(), entries.items.data());
+  detail::Pages<Entry>(file).find({entries.items.data(), chunk.size()}, places);
+}
+
+// Of up to chunk_rows rows.
+void find_rows(const detail::OpenFilter& file, const Keys& keys,
+               std::span<const std::uint32_t> rows, std::uint64_t* places) {
+  if (rows.empty()) return;
+  GatheredRows room;
+  const Keys chunk = KeyReader(keys).gather(rows, room);
+  const KeyReader reader(chunk);
+  if (reader.holds_strings()) {
+    find_entries<detail::CheckedHash>(file, chunk, places);
+  } else {
+    find_entries<Hash>(file, chunk, places);
+  }
+  if (!reader.has_validity()) return;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if ((reader.validity_byte(i / 8) >> i % 8 & 1) == 0) places[i] = KeyIndex::absent;
+  }
+}
+
+template <class Entry>
+void verify_pages(const detail::OpenFilter& file, Threads threads) {
+  const detail::Pages<Entry> pages(file);
+  detail::for_each_piece(file.header.layout.pages, threads,
+                         [&](std::uint64_t page) { pages.require_sound(page); });
+}
+
+std::span<const std::uint32_t> chunk_at(std::span<const std::uint32_t> rows, std::size_t first) {
+  return rows.subspan(first, std::min(chunk_rows, rows.size() - first));
+}
+
+}  // namespace
+
+std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint8_t> bitmap) const {
+  detail::require_index_keys(batch, keys());
+  require_bitmap(batch, bitmap);
+  return sum_over_chunks(batch, chunk_rows, [&](const Keys& chunk, std::size_t first) {
+    std::uint8_t* bits = &bitmap[first / 8];
+    std::array<std::uint32_t, chunk_rows> rows;
+    const std::size_t hits =
+        simd::running_kernels().rows_of_bits(bits, chunk.size(), 0, rows.data());
+    Places places;
+    find_rows(*file_, chunk, {rows.data(), hits}, places.data());
+    std::size_t present = hits;
+    for (std::size_t i = 0; i < hits; ++i) {
+      if (places[i] != absent) continue;
+      bits[rows[i] / 8] ^= static_cast<std::uint8_t>(1 << rows[i] % 8);
+      --present;
+    }
+    return present;
+  });
+}
+
+std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint32_t> rows) const {
+  detail::require_index_keys(batch, keys());
+  require_in_batch(rows, batch);
+  std::size_t present = 0;
+  for (std::size_t first = 0; first < rows.size(); first += chunk_rows) {
+    const auto chunk = chunk_at(rows, first);
+    Places places;
+    find_rows(*file_, batch, chunk, places.data());
+    for (std::size_t i = 0; i < chunk.size(); ++i) {
+      rows[present] = chunk[i];
+      present += places[i] != absent ? 1U : 0U;
+    }
+  }
+  return present;
+}
+
+void KeyIndex::find(const Keys& batch, std::span<const std::uint32_t> rows,
+                    std::span<std::uint64_t> positions) const {
+  detail::require_index_keys(batch, keys());
+  require_in_batch(rows, batch);
+  if (positions.size() < rows.size()) {
+    throw_too_short("span of positions", positions.size(), rows.size());
+  }
+  for (std::size_t first = 0; first < rows.size(); first += chunk_rows) {
+    find_rows(*file_, batch, chunk_at(rows, first), &positions[first]);
+  }
+}
+
+void KeyIndex::verify(Threads threads) const {
+  if (keys() == IndexKeys::strings) {
+    verify_pages<detail::CheckedHash>(*file_, threads);
+  } else {
+    verify_pages<Hash>(*file_, threads);
+  }
+}
+
+std::uint64_t KeyIndex::size() const noexcept { return *file_->header.info.keys; }
+IndexKeys KeyIndex::keys() const noexcept { return *file_->header.info.index_keys; }
+const KeyScheme& KeyIndex::scheme() const noexcept { return file_->header.info.scheme; }
+
+}  // namespace blockbloom
