@@ -23,4 +23,5 @@ add_subdirectory(library)
 
 if(BLOCKBLOOM_PROGRAM)
   # The tests of the program and its parts.
+  add_subdirectory(keys)
 endif()

@@ -40,11 +40,11 @@ struct UnreadableCell {
 // A cell that has no key and is not unreadable is blank or a comment.
 struct ParsedKeys {
   // The keys, in the order of their cells: one of these two, by KeyTraits::integer_keys.
-  std::span<const std::uint64_t> integers;
-  std::span<const std::string_view> strings;
+  std::span<const std::uint64_t> integers{};
+  std::span<const std::string_view> strings{};
   // For each key, the index of its cell.
-  std::span<const std::uint32_t> cells;
-  std::span<const UnreadableCell> unreadable;
+  std::span<const std::uint32_t> cells{};
+  std::span<const UnreadableCell> unreadable{};
 };
 
 // Use one a thread, and keep it: it learns shortcuts from the rows that it sees.

@@ -1,0 +1,290 @@
+#include <gtest/gtest.h>
+
+#include <initializer_list>
+#include <random>
+
+#include "blockbloom/error.h"
+#include "tests/keys/support.h"
+#include "tools/cli/keys/phone/digit_pattern.h"
+#include "tools/cli/keys/phone/rule_finder.h"
+
+namespace blockbloom::cli::phone {
+namespace {
+
+using Spellings = std::initializer_list<std::string>;
+
+// Each is read twice: by the full rules, and then by what the parser has learned.
+void expect_number(const char* region, const char* key, Spellings cells) {
+  CellReader read({KeyType::phone, region});
+  for (const std::string& cell : cells) {
+    for (int pass = 0; pass < 2; ++pass) EXPECT_EQ(read(cell), key) << cell;
+  }
+}
+
+void expect_unreadable(const char* region, std::string_view cause, Spellings cells) {
+  CellReader read({KeyType::phone, region});
+  for (const std::string& cell : cells) {
+    for (int pass = 0; pass < 2; ++pass) {
+      const std::string result = read(cell);
+      EXPECT_TRUE(result.starts_with("! ") && result.find(cause) != std::string::npos)
+          << cell << ": " << result;
+    }
+  }
+}
+
+std::vector<const Region*> all_regions() {
+  std::vector<const Region*> regions;
+  for (int code = 1; code < 1000; ++code) {
+    for (const Region* region : regions_with_code(std::to_string(code))) regions.push_back(region);
+  }
+  return regions;
+}
+
+TEST(PhoneKeys, ReadWhatPeopleDial) {
+  expect_number("US", "14155550188",
+                {"4155550188", "14155550188", "(415) 555-0188", "1-415-555-0188", "415.555.0188",
+                 "+1 (415) 555-0188", "(+1) 415/555 0188", "011 1 415 555 0188"});
+  expect_number("GB", "441614960754",
+                {"0161 496 0754", "1614960754", "+44 (0)161 496 0754", "441614960754",
+                 "0044 161 496 0754", "+0044 161 496 0754"});
+  expect_number("IT", "390698765432", {"06 9876 5432", "+39 06 9876 5432", "390698765432"});
+  expect_number("DE", "4989987654", {"089/987654", "+49 89/98 76 54", "0049 (0)89 / 987654"});
+  expect_number("RU", "79161234501", {"8 (916) 123-45-01", "79161234501", "8 10 7 916 1234501"});
+  expect_number("AR", "5491145550188", {"011 15-4555-0188", "+54 9 11 4555-0188"});
+  expect_number("BR", "5521987650188", {"(21) 98765-0188", "0 15 21 98765-0188"});
+  expect_number("JE", "441534447788", {"447788", "01534 447788"});
+  expect_number("intl", "33612345601", {"33612345601", "+33 6 12 34 56 01", "33 6.12.34.56.01"});
+  expect_number("", "80012345678", {"+800 1234 5678"});
+}
+
+TEST(PhoneKeys, ReadEveryScript) {
+  expect_number(
+      "JP", "819012345601",
+      {"０９０－１２３４－５６０１", "＋８１（９０）１２３４ー５６０１", "090\u20111234\u22125601",
+       "٠٩٠١٢٣٤٥٦٠١", "۰۹۰ ۱۲۳۴ ۵۶۰۱", "०९०१२३४५६०१", "๐๙๐๑๒๓๔๕๖๐๑", "𝟎𝟗𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟎𝟏",
+       "\u2066+81\u200E 90\u00A01234\u202F56\u00AD01\u2069", "０９０１２３４５６０１．０"});
+}
+
+TEST(PhoneKeys, DropExtensionsAndWrappers) {
+  expect_number(
+      "US", "14155550188",
+      {"415-555-0188 x7", "4155550188X12", "415-555-0188, Ext. 1234", "415 555 0188 (ext 9)",
+       "4155550188#22", "4155550188 ДОБ. 3", "4155550188转８０１", "TEL:+1-415-555-0188;ext=4",
+       "tel:555-0188;phone-context=+1-415", "'4155550188", "=\"+14155550188\"", "’4155550188"});
+}
+
+TEST(PhoneKeys, ReadWhatSpreadsheetsWrite) {
+  expect_number("US", "14155550180",
+                {"4155550180.0", "4155550180,00", "+14155550180.000000", "4.155550180E+09",
+                 "4,155550180e9", "1.415555018000000000e+10", "4,155,550,180", "4,155,550,180.00"});
+  expect_number("AD", "376712340", {"712340.0", "712.340"});
+  expect_unreadable("US", "dropped digits",
+                    {"4.16E+09", "4.15555018E+09", "4E+09", "４.１６Ｅ＋０９"});
+  expect_unreadable("DE", "fraction", {"15123450188.5", "1.51234501885E+10"});
+  expect_unreadable("DE", "negative", {"-15123450188"});
+}
+
+TEST(PhoneKeys, RefuseWhatIsNoOneNumber) {
+  expect_unreadable("DE", "masked",
+                    {"0151****188", "0151 xxx 0188", "０１５１＊＊＊＊１８８", "0151•••0188"});
+  expect_unreadable("DE", "date",
+                    {"2023-11-30", "2023/1/5", "30.11.2023", "11/30/2023", "30/11/23", "15.11.23",
+                     "２０２３－１１－３０", "2023-11-30 08:15", "2023-11-30T08:15:00Z"});
+  expect_unreadable("DE", "two numbers",
+                    {"089987654/040987654", "089 987654/55", "089,987654", "089987654; 040987654",
+                     "+4989987654 +4940987654", "0899876 0409876"});
+  expect_unreadable(
+      "US", "letters",
+      {"415-555-0188 (work)", "1-800-FLOWERS", "电话4155550188", "n/a", "415555018²"});
+  expect_unreadable("US", "no area code", {"555-0188"});
+  expect_unreadable("US", "too short", {"5", "911"});
+  expect_unreadable("US", "too long", {"415555018899", std::string(31, '4'), std::string(32, '4')});
+  expect_unreadable("US", "no digits", {"+", "()"});
+  expect_unreadable("US", "unknown country code", {"+210 1234 5678", "011 210 1234 5678"});
+  expect_unreadable("", "needs a region", {"4155550188"});
+  expect_number("NC", "687251123", {"25.11.23"});
+}
+
+TEST(PhoneKeys, LimitTheCell) {
+  expect_number("US", "14155550188", {"415" + std::string(990, ' ') + "5550188"});
+  expect_unreadable("US", "too long", {"415" + std::string(991, ' ') + "5550188"});
+}
+
+TEST(PhoneKeys, ValidityBreaksATieWithTheCountryCode) {
+  expect_number("IN", "919123456780", {"9123456780", "919123456780"});
+  expect_number("IT", "393931234560", {"3931234560", "393931234560"});
+  expect_number("DE", "491711234560", {"+491711234560", "01711234560"});
+  expect_unreadable("DE", "valid both", {"4917612345601"});
+  expect_number("intl", "4917612345601", {"4917612345601"});
+}
+
+TEST(PhoneKeys, ALayoutNeverVouchesForItsDigits) {
+  CellReader read({KeyType::phone, "DE"});
+  for (const char* cell :
+       {"0899-87-65", "2023-11-30", "89987654.0", "89987654.5", "0049 89 9/87654",
+        "0899 87 6/54321", "899876.0 x.0", "899876.5 x.0", "89987654 ３", "89987655 ３"}) {
+    for (int pass = 0; pass < 2; ++pass)
+      EXPECT_EQ(read(cell), CellReader({KeyType::phone, "DE"})(cell)) << cell;
+  }
+}
+
+TEST(PhoneKeys, OutlastMoreLayoutsThanAreKept) {
+  CellReader read({KeyType::phone, "US"});
+  for (unsigned layout = 0; layout < 3 * 6561; ++layout) {
+    std::string cell = "4";
+    unsigned choices = layout / 2;
+    for (const char digit : std::string_view("155550188")) {
+      cell.append(choices % 3, '-') += digit;
+      choices /= 3;
+    }
+    ASSERT_EQ(read(cell), "14155550188") << cell;
+  }
+}
+
+TEST(PhoneKeys, OrdinaryNumbersNeedOnlyTheirFirstDigits) {
+  const auto shares_a_rule = [](const char* region, const char* seen, const char* other) {
+    CellReader read({KeyType::phone, region});
+    read(seen);
+    return read.by_digit_rules(other) == by_authority(region, other);
+  };
+  EXPECT_TRUE(shares_a_rule("CN", "13900000000", "13987654321"));
+  EXPECT_TRUE(shares_a_rule("US", "14150000000", "14155550188"));
+  EXPECT_TRUE(shares_a_rule("GB", "07400000000", "07400987654"));
+  EXPECT_TRUE(shares_a_rule("intl", "33600000000", "33612345601"));
+}
+
+TEST(PhoneKeys, NameRegionsAndRules) {
+  EXPECT_EQ(checked_region("us"), "US");
+  EXPECT_EQ(checked_region("INTL"), "intl");
+  for (const char* region : {"", "UK", "001", "USA"})
+    EXPECT_THROW(checked_region(region), InvalidArgument);
+  EXPECT_TRUE(phone_rules_version().find("rules") != std::string::npos);
+  EXPECT_LE(phone_rules_version().size(), 32U);
+}
+
+TEST(DigitPattern, TellsWhichDigitsDecided) {
+  const DigitPattern pattern(R"(0|(1(?:[12]\d|79)\d{1,2})$)");
+  EXPECT_EQ(pattern.match_start("0123").end, 1U);
+  EXPECT_EQ(pattern.match_start("13555").digits_read, 2U);
+  EXPECT_EQ(pattern.match_start("17955").digits_read, 3U);
+  EXPECT_EQ(pattern.match_start("12955").digits_read, 2U);
+  EXPECT_EQ(pattern.match_start("12955").group_end, 5U);
+  EXPECT_FALSE(pattern.match_start("129555").found);
+  EXPECT_FALSE(pattern.match_all("01").found);
+  for (const char* unknown : {"1*", "(1", "1)", "[^1]", "1??", "1{2,}"}) {
+    EXPECT_THROW(DigitPattern{unknown}, UnknownSyntax) << unknown;
+  }
+}
+
+// Makes numbers that meet a region's patterns, and near misses.
+class NumberMaker {
+ public:
+  explicit NumberMaker(std::uint64_t seed) : random_(seed) {}
+
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+
+  std::string digits(std::size_t count) {
+    std::string text;
+    while (count-- > 0) text += static_cast<char>('0' + below(10));
+    return text;
+  }
+
+  std::string national(const Region& region) {
+    const std::size_t kind = below(2) == 0 ? below(2) : below(region.kinds.size());
+    std::string number = below(4) == 0 ? "" : matching(region.kinds[kind].pattern);
+    if (number.empty())
+      number = below(2) == 0 ? matching(region.any_kind.pattern) : digits(1 + below(14));
+    if (below(8) == 0) number.erase(0, below(number.size()));
+    return below(2) == 0 ? matching(region.trunk_prefix) + number : number;
+  }
+
+  std::string dialled(const Region& home, const Region& abroad) {
+    switch (below(8)) {
+      case 0:
+        return "+" + home.country_code + national(home);
+      case 1:
+        return "+" + abroad.country_code + national(abroad);
+      case 2:
+        return (below(8) == 0 ? "+" : "") + matching(home.exit_code) + abroad.country_code +
+               national(abroad);
+      case 3:
+        return home.country_code + national(home);
+      case 4:
+        return home.country_code + digits(below(13));
+      default:
+        return national(home);
+    }
+  }
+
+ private:
+  // Digits that match one alternative of the pattern, read up to its end or a closing bracket.
+  std::string take_matching(std::string_view& pattern) {
+    std::vector<std::string> alternatives(1);
+    while (!pattern.empty() && !ascii::strip_prefix(pattern, ")")) {
+      if (ascii::strip_prefix(pattern, "|")) alternatives.emplace_back();
+      const std::string_view start = pattern;
+      take_atom(pattern);
+      std::size_t times = ascii::strip_prefix(pattern, "?") ? below(2) : 1;
+      if (pattern.starts_with('{')) {
+        const std::string counts(pattern.substr(1, pattern.find('}') - 1));
+        const std::size_t least = std::stoul(counts);
+        times = least + below(std::stoul(counts.substr(counts.find(',') + 1)) - least + 1);
+        pattern.remove_prefix(counts.size() + 2);
+      }
+      for (std::string_view atom = start; times-- > 0; atom = start)
+        alternatives.back() += take_atom(atom);
+    }
+    return alternatives[below(alternatives.size())];
+  }
+
+  std::string take_atom(std::string_view& pattern) {
+    if (ascii::strip_prefix(pattern, "(?:") || ascii::strip_prefix(pattern, "("))
+      return take_matching(pattern);
+    if (ascii::strip_prefix(pattern, "$")) return "";
+    if (ascii::strip_prefix(pattern, "\\d")) return digits(1);
+    const std::string_view set =
+        pattern.substr(0, pattern.starts_with('[') ? pattern.find(']') + 1 : 1);
+    pattern.remove_prefix(set.size());
+    return {set[set.find_last_of(ascii::digits, set.size() == 1 ? 0 : 1 + below(set.size() - 1))]};
+  }
+
+  std::string matching(std::string_view pattern) { return take_matching(pattern); }
+
+  std::mt19937_64 random_;
+};
+
+// Each number is followed by one that differs only where its rule says that nothing matters.
+void compare_with_libphonenumber(std::uint64_t seed, int numbers_a_region) {
+  const auto regions = all_regions();
+  ASSERT_GT(regions.size(), 240U);
+  NumberMaker make(seed);
+  for (const Region* home : regions) {
+    const std::string name(region_named(home->name) == nullptr ? "" : home->name);
+    CellReader read({KeyType::phone, name});
+    RuleFinder finder(region_named(name));
+    for (int i = 0; i < numbers_a_region; ++i) {
+      std::string cell =
+          make.dialled(*home, *regions[make.below(regions.size())]).substr(0, max_dialled_digits);
+      const std::size_t plus = cell.starts_with('+') ? 1 : 0;
+      const auto rule = finder.find(std::string_view(cell).substr(plus), plus == 1);
+      ASSERT_TRUE(rule) << name << " " << cell;
+      for (int pass = 0; pass < 2; ++pass) {
+        const std::string expected = by_authority(name, cell);
+        ASSERT_EQ(rule->cause.empty(), !expected.starts_with('!')) << name << " " << cell;
+        ASSERT_EQ(read(cell), expected) << name << " " << cell;
+        if (plus == 0) {
+          ASSERT_EQ(read.by_digit_rules(cell).value_or(expected), expected) << name << " " << cell;
+        }
+        const std::size_t shared = plus + rule->shared_digits;
+        cell = cell.substr(0, shared) + make.digits(cell.size() - shared);
+      }
+    }
+  }
+}
+
+TEST(PhoneKeys, AgreeWithLibphonenumberInEveryRegion) { compare_with_libphonenumber(1, 150); }
+
+TEST(PhoneKeysLong, AgreeWithLibphonenumberOnMillions) { compare_with_libphonenumber(2, 5000); }
+
+}  // namespace
+}  // namespace blockbloom::cli::phone

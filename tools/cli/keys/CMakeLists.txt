@@ -1,0 +1,22 @@
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(Protobuf REQUIRED)
+find_path(PHONENUMBER_INCLUDE_DIR phonenumbers/phonenumberutil.h REQUIRED)
+find_library(PHONENUMBER_LIBRARY phonenumber REQUIRED)
+
+# Only its file name tells libphonenumber's version.
+file(REAL_PATH ${PHONENUMBER_LIBRARY} phonenumber_file)
+cmake_path(GET phonenumber_file FILENAME phonenumber_file)
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)*" phonenumber_version ${phonenumber_file})
+set_source_files_properties(phone/libphonenumber.cpp PROPERTIES
+  COMPILE_DEFINITIONS BLOCKBLOOM_PHONENUMBER_VERSION="${phonenumber_version}")
+
+add_library(blockbloom_keys STATIC
+  bytes.cpp domain.cpp email.cpp host_name.cpp int.cpp ip.cpp key_parser.cpp phone.cpp text.cpp
+  unicode.cpp url.cpp
+  phone/dialler.cpp phone/digit_pattern.cpp phone/layouts.cpp phone/libphonenumber.cpp
+  phone/rule_book.cpp phone/rule_finder.cpp phone/spelling.cpp)
+target_include_directories(blockbloom_keys PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(blockbloom_keys SYSTEM PRIVATE ${PHONENUMBER_INCLUDE_DIR})
+target_link_libraries(blockbloom_keys
+  PUBLIC blockbloom::blockbloom
+  PRIVATE ICU::uc ${PHONENUMBER_LIBRARY} protobuf::libprotobuf)

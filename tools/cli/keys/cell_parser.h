@@ -1,0 +1,107 @@
+// The loop over a batch that all key types but `bytes` share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "tools/cli/keys/arena.h"
+#include "tools/cli/keys/ascii.h"
+#include "tools/cli/keys/cause.h"
+#include "tools/cli/keys/key_parser.h"
+#include "tools/cli/keys/unicode.h"
+
+namespace blockbloom::cli {
+
+// A Reader has a `type`, and two ways to read a cell:
+//
+//   bool read_plain(cell, Arena&, Key&)  a shortcut for the usual spellings, given any bytes
+//   Cause read(cell, key&)               the definition, given trimmed UTF-8 that is not blank;
+//                                        a string key is appended to an empty std::string
+template <class Reader>
+class CellParser : public KeyParser {
+  static constexpr KeyTraits traits = traits_of(Reader::type);
+  using Key = std::conditional_t<traits.integer_keys, std::uint64_t, std::string_view>;
+
+ public:
+  template <class... Arguments>
+  explicit CellParser(const Arguments&... arguments) : reader_(arguments...) {}
+
+  ParsedKeys parse(std::span<const std::string_view> cells) override {
+    arena_.clear();
+    unreadable_.clear();
+    if (keys_.size() < cells.size()) {
+      keys_.resize(cells.size());
+      cells_.resize(cells.size());
+    }
+    const std::span keys(keys_);
+    const std::span indices(cells_);
+    std::size_t count = 0;
+    for (std::uint32_t i = 0; i < cells.size(); ++i) {
+      if (reader_.read_plain(cells[i], arena_, keys[count]) ||
+          read_unusual(cells[i], i, keys[count])) [[likely]] {
+        indices[count++] = i;
+      }
+    }
+    ParsedKeys parsed{.cells = indices.first(count), .unreadable = unreadable_};
+    if constexpr (traits.integer_keys) {
+      parsed.integers = keys.first(count);
+    } else {
+      parsed.strings = keys.first(count);
+    }
+    return parsed;
+  }
+
+  [[nodiscard]] const DigitRules* digit_rules() const override {
+    if constexpr (traits.integer_keys) return &reader_.digit_rules();
+    return nullptr;
+  }
+
+ private:
+  [[gnu::noinline]] bool read_unusual(std::string_view untrimmed, std::uint32_t index, Key& key) {
+    std::string_view cell = ascii::trim(untrimmed);
+    if (cell.size() < untrimmed.size() && reader_.read_plain(cell, arena_, key)) return true;
+    cell = unicode::trim(cell);
+    if (cell.empty() || (traits.has_comments && cell.front() == '#')) return false;
+    const Cause cause = read(cell, key);
+    if (!cause.empty()) unreadable_.push_back({index, cause});
+    return cause.empty();
+  }
+
+  Cause read(std::string_view cell, Key& key) {
+    if (!unicode::is_utf8(cell)) {
+      return "not UTF-8: save the file as UTF-8, or use --type bytes to compare raw bytes";
+    }
+    if constexpr (traits.integer_keys) {
+      return reader_.read(cell, key);
+    } else {
+      scratch_.clear();
+      const Cause cause = reader_.read(cell, scratch_);
+      if (cause.empty()) key = arena_.copy(scratch_);
+      return cause;
+    }
+  }
+
+  Reader reader_;
+  Arena arena_;
+  std::string scratch_;
+  std::vector<Key> keys_;
+  std::vector<std::uint32_t> cells_;
+  std::vector<UnreadableCell> unreadable_;
+};
+
+std::unique_ptr<KeyParser> make_text_parser();
+std::unique_ptr<KeyParser> make_bytes_parser();
+std::unique_ptr<KeyParser> make_int_parser();
+std::unique_ptr<KeyParser> make_phone_parser(std::string_view region);
+std::unique_ptr<KeyParser> make_email_parser();
+std::unique_ptr<KeyParser> make_domain_parser(KeyUse use);
+std::unique_ptr<KeyParser> make_ip_parser();
+std::unique_ptr<KeyParser> make_url_parser();
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,100 @@
+#include "tools/cli/keys/email.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "tools/cli/keys/cell_parser.h"
+#include "tools/cli/keys/host_name.h"
+#include "tools/cli/keys/ip.h"
+
+namespace blockbloom::cli {
+namespace {
+
+// The standard allows 64, which bounce addresses exceed.
+constexpr std::size_t max_mailbox = 255;
+
+constexpr Cause not_one_address = "not one email address: give one a row, or pick a --column";
+
+// Dots may stand anywhere: some carriers have issued addresses such as a..b.@example.jp.
+bool needs_quotes(char32_t c) {
+  if (c >= 0x80) return unicode::is_space(c) || unicode::is_invisible(c);
+  return c <= ' ' || c == 0x7F ||
+         std::u32string_view(U"\"(),:;<>@[\\]").find(c) != std::u32string_view::npos;
+}
+
+bool needs_quotes(std::string_view mailbox) {
+  while (!mailbox.empty()) {
+    if (needs_quotes(unicode::take(mailbox))) return true;
+  }
+  return false;
+}
+
+// The address in `Name <address>` or `mailto:address`.
+std::string_view unwrap(std::string_view cell) {
+  const std::size_t open = cell.rfind('<');
+  if (open != std::string_view::npos && cell.ends_with('>')) {
+    std::string_view name = ascii::trim(cell.substr(0, open));
+    // An @ outside quotes belongs to another address.
+    const bool quoted = ascii::strip_pair(name, '"', '"') && !ascii::has_any(name, "\"");
+    if (quoted || !ascii::has_any(name, "@<>")) {
+      cell = ascii::trim(cell.substr(open + 1, cell.size() - open - 2));
+    }
+  }
+  ascii::strip_prefix(cell, "mailto:");
+  return cell;
+}
+
+std::optional<std::string> unquote(std::string_view mailbox) {
+  if (!ascii::strip_pair(mailbox, '"', '"')) {
+    return needs_quotes(mailbox) ? std::nullopt : std::optional<std::string>(mailbox);
+  }
+  std::string plain;
+  for (std::size_t i = 0; i < mailbox.size(); ++i) {
+    if (mailbox[i] == '"' || (mailbox[i] == '\\' && ++i == mailbox.size())) return std::nullopt;
+    plain += mailbox[i];
+  }
+  return plain;
+}
+
+Cause append_mail_host(std::string_view host, std::string& key) {
+  if (!ascii::strip_pair(host, '[', ']')) return append_host_name(host, key);
+  ascii::strip_prefix(host, "ipv6:");
+  return append_ip_literal(host, key);
+}
+
+}  // namespace
+
+bool EmailReader::read_plain(std::string_view cell, Arena& arena, std::string_view& key) {
+  if (cell.size() > max_plain_name) return false;
+  std::uint64_t others = copy_plain_name(cell, arena.reserve(max_plain_name));
+  if (others == 0) return false;
+  if (cell[lowest_bit(others)] == '+') others &= others - 1;
+  if (!std::has_single_bit(others)) return false;
+  const std::size_t at = lowest_bit(others);
+  if (at == 0 || cell[at] != '@' || !starts_and_ends_with_label(cell.substr(at + 1))) return false;
+  key = arena.keep(cell.size());
+  return true;
+}
+
+Cause EmailReader::read(std::string_view cell, std::string& key) {
+  const std::string_view address = unwrap(cell);
+  const std::size_t at = address.rfind('@');
+  if (at == 0 || at == std::string_view::npos) {
+    return "not an email address: use --header for a header, or --type domain for domains";
+  }
+  if (at > max_mailbox) return "over 255 bytes before the @ of an email address";
+  const std::optional<std::string> mailbox = unquote(address.substr(0, at));
+  if (!mailbox || mailbox->empty()) return not_one_address;
+  if (const Cause cause = unicode::append_composed(unicode::to_lower(*mailbox), key);
+      !cause.empty()) {
+    return cause;
+  }
+  key += '@';
+  return append_mail_host(address.substr(at + 1), key);
+}
+
+std::unique_ptr<KeyParser> make_email_parser() {
+  return std::make_unique<CellParser<EmailReader>>();
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,75 @@
+#include "tools/cli/keys/phone/rule_book.h"
+
+#include <algorithm>
+#include <span>
+
+namespace blockbloom::cli::phone {
+namespace {
+
+// Bounds the memory at about 20 MB, whatever the input. Later numbers are worked out one by one.
+constexpr std::size_t max_nodes_and_rules = 500'000;
+
+std::size_t digit_value(char digit) { return static_cast<std::size_t>(digit - '0'); }
+
+}  // namespace
+
+RuleBook::RuleBook(const Region* home, bool plus)
+    : plus_(plus),
+      finder_(home),
+      authority_(make_authority(home)),
+      nodes_(max_dialled_digits + 1) {}
+
+Cause RuleBook::read(std::string_view digits, std::uint64_t& key) {
+  if (const Rule* known =
+          known_rule(digits.size(), [&](std::size_t i) { return digit_value(digits[i]); })) {
+    key = value_of(digits) + known->addend;
+    return known->cause;
+  }
+  std::optional<Rule> rule = finder_.find(digits, plus_);
+  if (!rule) return authority_->read(digits, plus_, key);
+  if (rule->cause.empty()) {
+    key = value_of(digits) + rule->addend;
+    add_to_table(digits, *rule);
+  } else {
+    // Only libphonenumber itself refuses a range of numbers.
+    rule->cause = authority_->read(digits, plus_, key);
+    if (rule->cause.empty()) return {};
+  }
+  add_to_tree(digits, *rule);
+  return rule->cause;
+}
+
+void RuleBook::add_to_tree(std::string_view digits, const Rule& rule) {
+  if (nodes_.size() + rules_.size() >= max_nodes_and_rules) return;
+  const std::size_t last = std::max<std::size_t>(rule.shared_digits, 1) - 1;
+  std::size_t node = digits.size();
+  for (const char digit : digits.substr(0, last)) {
+    if (nodes_[node][digit_value(digit)] == 0) {
+      nodes_[node][digit_value(digit)] = static_cast<Link>(nodes_.size());
+      nodes_.emplace_back();
+    }
+    node = static_cast<std::size_t>(nodes_[node][digit_value(digit)]);
+  }
+  nodes_[node][digit_value(digits[last])] = ~static_cast<Link>(rules_.size());
+  rules_.push_back(rule);
+}
+
+void RuleBook::add_to_table(std::string_view digits, const Rule& rule) {
+  if (digits.size() < DigitRules::head_digits || digits.size() > DigitRules::max_digits ||
+      rule.shared_digits > DigitRules::head_digits) {
+    return;
+  }
+  std::size_t index = 1;
+  while (index < addends_used_ && table_.addends.at(index) != rule.addend) ++index;
+  if (index == table_.addends.size()) return;
+  table_.addends.at(index) = rule.addend;
+  addends_used_ = std::max(addends_used_, index + 1);
+
+  std::size_t heads = 1;
+  for (std::size_t i = rule.shared_digits; i < DigitRules::head_digits; ++i) heads *= 10;
+  const std::size_t first = value_of(digits.substr(0, rule.shared_digits)) * heads;
+  std::ranges::fill(std::span(table_.rules.at(digits.size())).subspan(first, heads),
+                    static_cast<std::uint8_t>(index));
+}
+
+}  // namespace blockbloom::cli::phone

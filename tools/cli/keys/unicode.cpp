@@ -1,0 +1,145 @@
+#include "tools/cli/keys/unicode.h"
+
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
+#include <unicode/idna.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "blockbloom/error.h"
+
+namespace blockbloom::cli::unicode {
+namespace {
+
+// Sorting a run of combining marks takes quadratic time. Real text has at most 30.
+constexpr std::size_t max_combining_run = 1000;
+
+void check(UErrorCode status) {
+  if (U_FAILURE(status) != 0) throw Error(std::string("ICU failed: ") + u_errorName(status));
+}
+
+icu::StringPiece piece(std::string_view text) {
+  return {text.data(), static_cast<std::int32_t>(text.size())};
+}
+
+// Negative for malformed bytes.
+UChar32 take_strictly(std::string_view& text) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::size_t used = 0;
+  UChar32 c = 0;
+  U8_NEXT(bytes, used, text.size(), c);
+  text.remove_prefix(used);
+  return c;
+}
+
+bool has(char32_t c, UProperty property) {
+  return u_hasBinaryProperty(static_cast<UChar32>(c), property) != 0;
+}
+
+bool is_trimmed(char32_t c) {
+  return is_space(c) || c == U'\uFEFF' || c == U'\u200B' || has(c, UCHAR_BIDI_CONTROL);
+}
+
+const icu::Normalizer2& composer() {
+  static const icu::Normalizer2* const instance = [] {
+    UErrorCode status = U_ZERO_ERROR;
+    const auto* nfc = icu::Normalizer2::getNFCInstance(status);
+    check(status);
+    return nfc;
+  }();
+  return *instance;
+}
+
+bool has_long_combining_run(std::string_view text) {
+  if (text.size() <= max_combining_run) return false;
+  std::size_t run = 0;
+  while (!text.empty() && run <= max_combining_run) {
+    run = composer().hasBoundaryBefore(take_strictly(text)) != 0 ? 0 : run + 1;
+  }
+  return run > max_combining_run;
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    if (take_strictly(text) < 0) return false;
+  }
+  return true;
+}
+
+char32_t take(std::string_view& text) {
+  const UChar32 c = take_strictly(text);
+  return c < 0 ? U'\uFFFD' : static_cast<char32_t>(c);
+}
+
+std::optional<int> digit_value(char32_t c) {
+  const auto character = static_cast<UChar32>(c);
+  return u_isdigit(character) != 0 ? std::optional(u_charDigitValue(character)) : std::nullopt;
+}
+
+bool is_space(char32_t c) { return has(c, UCHAR_WHITE_SPACE); }
+bool is_dash(char32_t c) { return has(c, UCHAR_DASH); }
+
+bool is_invisible(char32_t c) { return has(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT); }
+
+std::string_view trim(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty() && is_trimmed(take(rest));) text = rest;
+  while (!text.empty()) {
+    std::size_t start = text.size() - 1;
+    while (start > 0 && U8_IS_TRAIL(text[start])) --start;
+    std::string_view last = text.substr(start);
+    if (!is_trimmed(take(last)) || !last.empty()) break;
+    text = text.substr(0, start);
+  }
+  return text;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower;
+  icu::StringByteSink<std::string> sink(&lower);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::CaseMap::utf8ToLower("", 0, piece(text), sink, nullptr, status);
+  check(status);
+  return lower;
+}
+
+Cause append_composed(std::string_view text, std::string& out) {
+  if (has_long_combining_run(text)) {
+    return "over 1,000 combining marks in a row: use --type bytes to compare raw bytes";
+  }
+  icu::StringByteSink<std::string> sink(&out);
+  UErrorCode status = U_ZERO_ERROR;
+  composer().normalizeUTF8(0, piece(text), sink, nullptr, status);
+  check(status);
+  return {};
+}
+
+std::optional<std::string> to_ascii_name(std::string_view name) {
+  static const auto idna = [] {
+    UErrorCode status = U_ZERO_ERROR;
+    std::unique_ptr<const icu::IDNA> uts46(
+        icu::IDNA::createUTS46Instance(UIDNA_NONTRANSITIONAL_TO_ASCII, status));
+    check(status);
+    return uts46;
+  }();
+  constexpr std::uint32_t left_to_caller =
+      UIDNA_ERROR_EMPTY_LABEL | UIDNA_ERROR_LABEL_TOO_LONG | UIDNA_ERROR_DOMAIN_NAME_TOO_LONG |
+      UIDNA_ERROR_LEADING_HYPHEN | UIDNA_ERROR_TRAILING_HYPHEN | UIDNA_ERROR_HYPHEN_3_4;
+  std::string ascii;
+  icu::StringByteSink<std::string> sink(&ascii);
+  icu::IDNAInfo info;
+  UErrorCode status = U_ZERO_ERROR;
+  idna->nameToASCII_UTF8(piece(name), sink, info, status);
+  if (status == U_INPUT_TOO_LONG_ERROR) return std::nullopt;
+  check(status);
+  if ((info.getErrors() & ~left_to_caller) != 0) return std::nullopt;
+  return ascii;
+}
+
+}  // namespace blockbloom::cli::unicode

@@ -1,0 +1,34 @@
+// What the key types need from ICU. Text is UTF-8, and under 2 GiB.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tools/cli/keys/cause.h"
+
+namespace blockbloom::cli::unicode {
+
+bool is_utf8(std::string_view text);
+
+// Removes and returns the first character, or U+FFFD for malformed bytes. There must be some.
+char32_t take(std::string_view& text);
+
+std::optional<int> digit_value(char32_t c);
+bool is_space(char32_t c);
+bool is_dash(char32_t c);
+bool is_invisible(char32_t c);
+
+// Without white space, byte-order marks, zero-width spaces and direction marks at either end.
+std::string_view trim(std::string_view text);
+
+std::string to_lower(std::string_view text);
+
+// Appends the text in normal form C.
+Cause append_composed(std::string_view text, std::string& out);
+
+// The ASCII spelling of an international name, by UTS #46 without its transitional mappings, so
+// that faß.de is not fass.de. Lengths, hyphens and ASCII characters are left to the caller.
+std::optional<std::string> to_ascii_name(std::string_view name);
+
+}  // namespace blockbloom::cli::unicode
