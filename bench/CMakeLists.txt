@@ -5,7 +5,9 @@ if(NOT benchmark_FOUND)
 endif()
 
 add_executable(blockbloom_bench
-  contest.cpp experiments.cpp key_source.cpp main.cpp race.cpp
+  contest.cpp key_source.cpp main.cpp race.cpp
+  experiments/filter.cpp experiments/other_filters.cpp experiments/sweeps.cpp
+  experiments/whole_filter.cpp
   subjects/baselines.cpp subjects/blockbloom.cpp subjects/missing_peers.cpp)
 target_include_directories(blockbloom_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(blockbloom_bench PRIVATE
@@ -45,5 +47,29 @@ else()
   message(STATUS "Benchmarks: no Boost 1.90 or later, so Boost.Bloom is left out")
 endif()
 
+include(${PROJECT_SOURCE_DIR}/cmake/find_arrow.cmake)
+if(Parquet_FOUND AND ArrowAcero_FOUND)
+  list(APPEND software "Arrow ${Parquet_VERSION}")
+  add_library(blockbloom_bench_arrow OBJECT subjects/arrow.cpp)
+  target_include_directories(blockbloom_bench_arrow PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(blockbloom_bench_arrow PRIVATE
+    Parquet::parquet_shared ArrowAcero::arrow_acero_shared)
+  target_link_libraries(blockbloom_bench PRIVATE blockbloom_bench_arrow)
+  target_link_options(blockbloom_bench PRIVATE ${BLOCKBLOOM_ARROW_LINK_OPTIONS})
+  target_compile_definitions(blockbloom_bench PRIVATE HAVE_ARROW)
+else()
+  message(STATUS "Benchmarks: no libparquet and libarrow-acero, so Arrow's filters are left out")
+endif()
+
+find_library(BLOCKBLOOM_LIBBLOOM bloom)
+if(BLOCKBLOOM_LIBBLOOM)
+  target_sources(blockbloom_bench PRIVATE subjects/libbloom.cpp)
+  target_link_libraries(blockbloom_bench PRIVATE ${BLOCKBLOOM_LIBBLOOM})
+  target_compile_definitions(blockbloom_bench PRIVATE HAVE_LIBBLOOM)
+else()
+  message(STATUS "Benchmarks: libbloom was not found, and is left out")
+endif()
+
 list(JOIN software ", " software)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_SOFTWARE="${software}")
+target_compile_definitions(blockbloom_bench PRIVATE BENCH_SOFTWARE="${software}")

@@ -27,15 +27,11 @@ void insert_members(Subject& subject, KeyType type, std::uint64_t first, std::ui
 // them it really holds. Their blocks are still far too many for any cache.
 std::uint64_t fill_by_tiling(Subject& subject, const Design& design, const Shape& shape) {
   constexpr std::size_t tile_bytes = std::size_t{4} << 20;
-  const std::uint64_t members = std::min(shape.load / 8, std::uint64_t{1} << 22);
+  const std::uint64_t members = std::min(shape.load / 64, std::uint64_t{1} << 22);
   const std::uint64_t tile_load = (shape.load - members) * tile_bytes / shape.bytes;
   const auto tile = design.make({tile_bytes, tile_load, shape.key_type});
   insert_members(*tile, shape.key_type, members, members + tile_load);
-
-  std::byte* out = subject.writable_bytes().data();
-  in_batches<std::byte>(subject.writable_bytes(), tile->size_bytes(), [&](auto part) {
-    out = std::copy_n(tile->writable_bytes().data(), part.size(), out);
-  });
+  tile_with(tile->writable_bytes(), subject.writable_bytes());
   insert_members(subject, shape.key_type, 0, members);
   return members;
 }
@@ -63,6 +59,7 @@ std::shared_ptr<Filled> fill(const Design& design, const Shape& shape, const Eff
   }
   subject->seal();
   auto facts = measure_rate(*subject, shape.key_type, effort);
+  facts.merge(subject->facts());
   facts["modelled_rate"] = subject->modelled_rate(shape.load);
   facts["bytes"] = static_cast<double>(subject->size_bytes());
   facts["load"] = static_cast<double>(shape.load);
@@ -149,8 +146,8 @@ Contest::Contest(const std::string& name, const Workload& workload, const Effort
       source_(Race::lazy(
           [type = workload.shape.key_type] { return std::make_shared<KeySource>(type); })) {}
 
-Contest& Contest::add(const Design& design) {
-  enter(design, [shape = workload_.shape] { return shape; });
+Contest& Contest::add(const std::vector<Design>& designs) {
+  for (const Design& design : designs) enter(design, [shape = workload_.shape] { return shape; });
   return *this;
 }
 

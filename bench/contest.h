@@ -34,8 +34,8 @@ class Contest {
  public:
   Contest(const std::string& name, const Workload& workload, const Effort& effort);
 
-  // Enters a filter of the workload's size.
-  Contest& add(const Design& design);
+  // Enters filters of the workload's size.
+  Contest& add(const std::vector<Design>& designs);
 
   // Enters filters for the workload's keys, each of the size at which it measures `rate`.
   Contest& add_at_rate(const std::vector<Design>& designs, double rate);

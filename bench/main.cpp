@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "bench/experiments.h"
+#include "bench/experiments/experiments.h"
 #include "blockbloom/kernel.h"
 
 namespace {
@@ -38,7 +38,10 @@ int main(int argc, char** argv) try {
   const auto effort = parse_effort({argv + 1, argv + argc});
   benchmark::AddCustomContext("kernel", std::string(blockbloom::kernel_name()));
   benchmark::AddCustomContext("software", BENCH_SOFTWARE);
-  blockbloom::bench::schedule_key_experiments(effort);
+  blockbloom::bench::schedule_filter(effort);
+  blockbloom::bench::schedule_other_filters(effort);
+  blockbloom::bench::schedule_whole_filter(effort);
+  blockbloom::bench::schedule_sweeps(effort);
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "blockbloom_bench: " << error.what() << '\n';

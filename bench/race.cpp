@@ -21,7 +21,10 @@ Running& running() {
 }
 
 void warm_up(const Trial& trial) {
-  for (std::size_t items = 0; items < trial.warm_up_items; items += trial.step()) trial.prepare();
+  for (std::size_t items = 0; items < trial.warm_up_items; trial.undo()) {
+    trial.prepare();
+    items += trial.step();
+  }
 }
 
 void run(benchmark::State& state, const std::string& race, const Lazy<Trial>& lazy_trial) {
@@ -41,6 +44,7 @@ void run(benchmark::State& state, const std::string& race, const Lazy<Trial>& la
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     state.SetIterationTime(elapsed.count());
     seconds += elapsed.count();
+    trial.undo();
   }
   state.counters.insert(trial.facts.begin(), trial.facts.end());
   state.counters["ns_per_item"] = seconds * 1e9 / static_cast<double>(items);

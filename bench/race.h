@@ -17,6 +17,7 @@ struct Trial {
   std::function<void()> prepare = [] {};  // before each step, off the clock
   std::function<std::size_t()> step;      // returns the number of items done: keys, or bytes
   std::size_t warm_up_items = 1;          // what it takes to win the caches back from a rival
+  std::function<void()> undo = [] {};     // after each step, off the clock
   std::map<std::string, double> facts = {};
   std::string_view kernel = {};  // blockbloom's; empty for the default
 };

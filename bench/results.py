@@ -38,7 +38,7 @@ class Case:
         return 8 * self.facts["bytes"] / self.facts["load"]
 
 
-FACTS = ("bytes", "load", "measured_rate", "modelled_rate", "false_hits")
+FACTS = ("bytes", "load", "measured_rate", "modelled_rate", "false_hits", "stages", "worst_memory")
 
 
 class Results:

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -31,7 +32,7 @@ struct Call {
   std::size_t batch = std::numeric_limits<std::size_t>::max();  // at most so many keys a call
   unsigned threads = 1;
   std::string_view kernel = {};    // blockbloom's; empty for the default
-  std::size_t prefetch_ahead = 0;  // the limit's
+  std::size_t prefetch_ahead = 0;  // 0 for none; where a filter offers the choice
 };
 
 class Subject {
@@ -53,12 +54,18 @@ class Subject {
   virtual std::span<std::byte> writable_bytes() { return {}; }
   // By the library's own formula; 0 if it has none.
   [[nodiscard]] virtual double modelled_rate(std::uint64_t /*load*/) const { return 0; }
+  // Anything else to report.
+  [[nodiscard]] virtual std::map<std::string, double> facts() const { return {}; }
 };
 
 struct Shape {
   std::size_t bytes;
   std::uint64_t load;  // the keys that it will hold
   KeyType key_type = {};
+
+  [[nodiscard]] double bits_per_key() const {
+    return 8 * static_cast<double>(bytes) / static_cast<double>(load);
+  }
 };
 
 // A kind of filter, and the calls that might be its fastest.
@@ -83,6 +90,13 @@ void in_batches(std::span<const T> keys, std::size_t batch, Consume consume) {
     const std::size_t count = std::min(batch, keys.size());
     consume(keys.first(count));
     keys = keys.subspan(count);
+  }
+}
+
+// Fills `whole` with copies of `tile`.
+inline void tile_with(std::span<const std::byte> tile, std::span<std::byte> whole) {
+  for (std::size_t at = 0; at < whole.size(); at += tile.size()) {
+    std::copy_n(tile.data(), std::min(tile.size(), whole.size() - at), &whole[at]);
   }
 }
 

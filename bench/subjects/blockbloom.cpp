@@ -1,8 +1,14 @@
 // The library's own filters, through the public API of the default build.
+#include <cmath>
+#include <numbers>
+#include <optional>
 #include <thread>
 
 #include "bench/subjects/designs.h"
+#include "bench/temporary_file.h"
+#include "blockbloom/file.h"
 #include "blockbloom/filter.h"
+#include "blockbloom/parquet.h"
 
 namespace blockbloom::bench {
 namespace {
@@ -108,11 +114,84 @@ class Blocked : public Planned<Filter> {
   }
 };
 
+class Mapped final : public Blocked {
+ public:
+  using Blocked::Blocked;
+
+  void seal() override {
+    save(filter(), file_.path());
+    mapping_ = FilterFile::map(file_.path());
+  }
+  std::size_t probe(const Chunk& chunk, const Call& call) override {
+    return probe_in(mapping_->filter(), chunk, call);
+  }
+
+ private:
+  TemporaryFile file_;
+  std::optional<FilterFile> mapping_;
+};
+
+class Classic final : public Planned<ClassicFilter> {
+ public:
+  explicit Classic(const Shape& shape)
+      : Planned(ClassicFilter({.bits = 8 * shape.bytes, .k = best_k(shape)})) {}
+
+ private:
+  static unsigned best_k(const Shape& shape) {
+    return static_cast<unsigned>(std::lround(shape.bits_per_key() * std::numbers::ln2));
+  }
+};
+
+class SplitBlock final : public Ours<ParquetFilter> {
+ public:
+  explicit SplitBlock(const Shape& shape) : Ours(ParquetFilter(shape.bytes)) {}
+
+  void clear() override { filter() = ParquetFilter(size_bytes()); }
+  [[nodiscard]] double modelled_rate(std::uint64_t load) const override {
+    return filter().rate_at(load);
+  }
+};
+
+class Growing final : public Ours<GrowingFilter> {
+ public:
+  explicit Growing(double rate) : Ours(GrowingFilter({rate, growing_initial_keys})) {}
+
+  void insert(const Chunk& chunk, const Call& call) override {
+    Ours::insert(chunk, call);
+    keys_ += chunk.keys.size();
+    if (keys_ < 1000 * growing_initial_keys) return;
+    const auto planned = static_cast<double>(plan(keys_, filter().plan().rate).size_bytes());
+    worst_memory_ = std::max(worst_memory_, static_cast<double>(size_bytes()) / planned);
+  }
+  void clear() override { filter() = GrowingFilter(filter().plan()); }
+  [[nodiscard]] double modelled_rate(std::uint64_t /*load*/) const override {
+    return filter().current_rate();
+  }
+  [[nodiscard]] std::map<std::string, double> facts() const override {
+    return {{"stages", static_cast<double>(filter().stages().size())},
+            {"worst_memory", worst_memory_}};
+  }
+
+ private:
+  std::uint64_t keys_ = 0;
+  double worst_memory_ = 0;  // over a planned filter's, from 1,000-fold growth on
+};
+
 }  // namespace
 
 Design blocked_design(unsigned k) {
   return {"blockbloom-k" + std::to_string(k),
           [k](const Shape& shape) { return std::make_unique<Blocked>(shape, k); }};
+}
+
+Design mapped_design() { return {"mapped", make_subject<Mapped>}; }
+
+Design classic_design() { return {"classic", make_subject<Classic>}; }
+
+Design parquet_design() { return {"parquet", make_subject<SplitBlock>}; }
+
+Design growing_design(double rate) {
+  return {"growing", [rate](const Shape&) { return std::make_unique<Growing>(rate); }};
 }
 
 }  // namespace blockbloom::bench

@@ -9,5 +9,12 @@ std::vector<Design> boost_native_designs() { return {}; }
 #ifndef HAVE_BOOST_AVX2
 std::vector<Design> boost_avx2_designs() { return {}; }
 #endif
+#ifndef HAVE_ARROW
+std::vector<Design> acero_designs() { return {}; }
+std::vector<Design> libparquet_designs() { return {}; }
+#endif
+#ifndef HAVE_LIBBLOOM
+std::vector<Design> libbloom_designs() { return {}; }
+#endif
 
 }  // namespace blockbloom::bench

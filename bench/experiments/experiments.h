@@ -5,6 +5,9 @@
 
 namespace blockbloom::bench {
 
-void schedule_key_experiments(const Effort& effort);
+void schedule_filter(const Effort& effort);
+void schedule_other_filters(const Effort& effort);
+void schedule_whole_filter(const Effort& effort);
+void schedule_sweeps(const Effort& effort);
 
 }  // namespace blockbloom::bench
