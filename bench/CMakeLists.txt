@@ -4,14 +4,17 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
+set(experiments experiments/filter.cpp experiments/other_filters.cpp experiments/sweeps.cpp
+                experiments/whole_filter.cpp)
 add_executable(blockbloom_bench
-  contest.cpp key_source.cpp main.cpp race.cpp
-  experiments/filter.cpp experiments/other_filters.cpp experiments/sweeps.cpp
-  experiments/whole_filter.cpp
+  contest.cpp key_source.cpp main.cpp race.cpp ${experiments}
   subjects/baselines.cpp subjects/blockbloom.cpp subjects/missing_peers.cpp)
 target_include_directories(blockbloom_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(blockbloom_bench PRIVATE
   blockbloom::blockbloom blockbloom_xxhash benchmark::benchmark Threads::Threads)
+# These only name the cases and call the subjects, and compile in half the time. At -O3, GCC 12 also
+# warns falsely about their strings.
+set_source_files_properties(${experiments} PROPERTIES COMPILE_OPTIONS -O1)
 set(software "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "Highway ${hwy_VERSION}")
 
 # Each build of Boost.Bloom is a shared library that binds its own symbols. In one program, the
@@ -72,4 +75,5 @@ else()
 endif()
 
 list(JOIN software ", " software)
-target_compile_definitions(blockbloom_bench PRIVATE BENCH_SOFTWARE="${software}")
+cmake_host_system_information(RESULT cpu QUERY PROCESSOR_DESCRIPTION)
+target_compile_definitions(blockbloom_bench PRIVATE BENCH_SOFTWARE="${software}" BENCH_CPU="${cpu}")

@@ -37,6 +37,8 @@ int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   const auto effort = parse_effort({argv + 1, argv + argc});
   benchmark::AddCustomContext("kernel", std::string(blockbloom::kernel_name()));
+  benchmark::AddCustomContext("effort", effort.full ? "full" : "default");
+  benchmark::AddCustomContext("cpu", BENCH_CPU);
   benchmark::AddCustomContext("software", BENCH_SOFTWARE);
   blockbloom::bench::schedule_filter(effort);
   blockbloom::bench::schedule_other_filters(effort);

@@ -42,12 +42,13 @@ FACTS = ("bytes", "load", "measured_rate", "modelled_rate", "false_hits", "stage
 
 
 class Results:
-    def __init__(self, path: Path) -> None:
-        document = json.loads(path.read_bytes())
-        self.context = document["context"]
+    def __init__(self, *paths: Path) -> None:
         rounds = defaultdict(list)
-        for run in document["benchmarks"]:
-            rounds[run["name"].removesuffix("/manual_time")].append(run)
+        for path in paths:
+            document = json.loads(path.read_bytes())
+            self.context = document["context"]
+            for run in document["benchmarks"]:
+                rounds[run["name"].removesuffix("/manual_time")].append(run)
         self.cases: dict[str, Case] = {}
         for name, runs in rounds.items():
             times = [run["ns_per_item"] for run in runs]
@@ -63,5 +64,6 @@ class Results:
     def fastest(self, pattern: str) -> Case | None:
         return min(self.matching(pattern), key=lambda case: case.ns, default=None)
 
-    def points(self, experiment: str) -> list[str]:
-        return list(dict.fromkeys(case.point for case in self.matching(f"{experiment}/*")))
+    def races(self, pattern: str) -> list[str]:
+        races = dict.fromkeys(case.race for case in self.cases.values())
+        return [race for race in races if fnmatchcase(race, pattern)]

@@ -20,6 +20,7 @@ endfunction()
 
 add_subdirectory(fuzz)
 add_subdirectory(library)
+add_subdirectory(parquet_arrow)
 
 if(BLOCKBLOOM_PROGRAM)
   # The tests of the program and its parts.

@@ -65,7 +65,8 @@ void hit_rates(const Effort& effort) {
   for (const Level& level : {l1, l3}) {
     const auto [shape, rate] = at_capacity(level.bytes);
     for (const int percent : {0, 10, 50, 90, 100}) {
-      Contest(level.point_of("hits", std::to_string(percent)), {shape, percent / 100.0}, effort)
+      Contest(level.point_of("hits", std::to_string(percent) + "%-hits"), {shape, percent / 100.0},
+              effort)
           .add({blocked_design(8).with({Call{}, select})})
           .add_at_rate(only(boost_native_designs(), {"x8"}), rate)
           .schedule_probes();
@@ -83,6 +84,7 @@ void strings(const Effort& effort) {
       shape.key_type = {Keys::Format::string_view, shortest, longest};
       std::string detail = std::to_string(shortest);
       if (longest != shortest) detail += "-" + std::to_string(longest);
+      detail += "-bytes";
       Contest(level.point_of("strings", detail), {.shape = shape, .step_keys = 64 * kib}, effort)
           .add({blocked_design(8)})
           .add_at_rate(only(boost_native_designs(), {"x8"}), rate)

@@ -15,7 +15,7 @@ void parquet_filter(const Effort& effort) {
       // libparquet's probe can branch on the bits, so it is fastest at one end or the other.
       for (const int percent : {0, 100}) {
         const std::string keys = format == Keys::Format::hash ? "hashes:" : "values:";
-        Contest contest(level.point_of("parquet", keys + std::to_string(percent)),
+        Contest contest(level.point_of("parquet", keys + std::to_string(percent) + "%-hits"),
                         {shape, percent / 100.0}, effort);
         contest.add({parquet_design()}).add(libparquet_designs()).schedule_probes();
         if (percent == 0) contest.schedule_inserts();
@@ -36,7 +36,8 @@ void growing_filter(const Effort& effort) {
   for (const auto& [name, rate] : {std::pair{"1e-2", 1e-2}, {"1e-4", 1e-4}}) {
     for (const std::uint64_t growth : {1'000U, 10'000U}) {
       const Plan planned = plan(growth * growing_initial_keys, rate);
-      const std::string point = std::string("growing/") + name + ":" + std::to_string(growth);
+      const std::string point =
+          std::string("growing/") + name + ":" + std::to_string(growth) + "-fold";
       Contest(point, {.shape = {planned.size_bytes(), planned.keys}, .step_keys = 64 * kib}, effort)
           .add({blocked_design(planned.k), growing_design(rate)})
           .schedule_probes();

@@ -66,14 +66,15 @@ class Limit final : public Subject {
   void touch(std::span<const std::uint64_t> keys, std::size_t ahead, Use use) {
     std::uint64_t* const words = words_.data();
     const std::size_t mask = words_.size() - block_bytes / sizeof(std::uint64_t);
-    const std::size_t prefetched = ahead == 0 ? 0 : keys.size() - std::min(ahead, keys.size());
+    const std::size_t count = keys.size();
+    const std::size_t prefetched = ahead == 0 ? 0 : count - std::min(ahead, count);
 #pragma GCC unroll 8
     for (std::size_t row = 0; row < prefetched; ++row) {
       __builtin_prefetch(&words[keys[row + ahead] & mask]);
       use(words[keys[row] & mask]);
     }
 #pragma GCC unroll 8
-    for (std::size_t row = prefetched; row < keys.size(); ++row) use(words[keys[row] & mask]);
+    for (std::size_t row = prefetched; row < count; ++row) use(words[keys[row] & mask]);
   }
 
   HugePages pages_;

@@ -20,6 +20,8 @@ function(blockbloom_add_fuzzer name)
   target_link_libraries(${name} PRIVATE blockbloom::blockbloom blockbloom_xxhash ${ARG_LIBRARIES})
 endfunction()
 
+blockbloom_add_fuzzer(parquet_fuzzer parquet_fuzzer.cpp)
+
 if(BLOCKBLOOM_PROGRAM)
   # The fuzzers of the program's parsers.
 endif()

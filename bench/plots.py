@@ -1,0 +1,128 @@
+"""The report's three plots."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator
+from results import Case, Results
+from tables import size_text
+
+# Label, colour and marker. The colours are Okabe and Ito's, which suit colour-blind readers.
+STYLES = {
+    "blockbloom-k8": ("blockbloom, k = 8", "#0072B2", "o"),
+    "blockbloom-k16": ("blockbloom, k = 16", "#56B4E9", "o"),
+    "classic": ("blockbloom ClassicFilter", "#000000", "o"),
+    "boost-native-32x4": ("Boost fast_multiblock32<4>", "#E69F00", "v"),
+    "boost-native-32x8": ("Boost fast_multiblock32<8>", "#D55E00", "s"),
+    "boost-native-64x8": ("Boost fast_multiblock64<8>", "#E69F00", "D"),
+    "boost-native-32x16": ("Boost fast_multiblock32<16>", "#8C4A00", "^"),
+    "acero": ("Arrow Acero, handed hashes", "#009E73", "P"),
+    "libparquet": ("libparquet", "#CC79A7", "X"),
+    "libbloom": ("libbloom", "#777777", "*"),
+    "limit": ("the limit: only touch the line", "#BBBBBB", ""),
+}
+# A rate that rests on fewer is too uncertain to draw.
+MIN_FALSE_HITS = 20
+THROUGHPUT = "million keys a second, one thread"
+
+
+def series(results: Results, races: str) -> dict[str, list[Case]]:
+    """Each filter's fastest call in each race."""
+    found = {
+        name: [case for race in results.races(races) if (case := results.fastest(f"{race}/{name}/*"))]
+        for name in STYLES
+    }
+    return {name: cases for name, cases in found.items() if cases}
+
+
+def rate_series(results: Results) -> dict[str, list[Case]]:
+    return {
+        name: [case for case in cases if case.facts["false_hits"] >= MIN_FALSE_HITS]
+        for name, cases in series(results, "bits/*/probe").items()
+    }
+
+
+def throughput(case: Case) -> float:
+    return 1e3 / case.ns
+
+
+def rate(case: Case) -> float:
+    return case.facts["measured_rate"]
+
+
+def draw(
+    axes: Axes,
+    lines: dict[str, list[Case]],
+    x: Callable[[Case], float],
+    y: Callable[[Case], float],
+    linestyle: str = "-",
+) -> None:
+    for name, cases in lines.items():
+        label, colour, marker = STYLES[name]
+        xs, ys = [x(case) for case in cases], [y(case) for case in cases]
+        axes.plot(xs, ys, label=label, color=colour, marker=marker, linestyle=linestyle, ms=5)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def pareto_front(cases: list[Case]) -> list[Case]:
+    """The cases that no other beats in both rate and speed, from the lowest rate up."""
+    front: list[Case] = []
+    for case in sorted(cases, key=rate):
+        if not front or case.ns < front[-1].ns:
+            front.append(case)
+    return front
+
+
+def rate_against_throughput(results: Results, figure: Figure) -> None:
+    axes = figure.subplots()
+    lines = rate_series(results)
+    front = pareto_front([case for cases in lines.values() for case in cases])
+    xs, ys = [rate(case) for case in front], [throughput(case) for case in front]
+    axes.step(xs, ys, where="post", color="#F0E442", linewidth=7, label="Pareto front")
+    draw(axes, lines, rate, throughput)
+    axes.set(xscale="log", xlabel="measured false-positive rate (lower to the right)")
+    axes.set(ylabel=THROUGHPUT, ylim=(0, None))
+    axes.invert_xaxis()
+    axes.set_title("Probing a filter of 2 million 64-bit keys, from 6 bits a key up", loc="left")
+
+
+def rate_against_bits(results: Results, figure: Figure) -> None:
+    axes = figure.subplots()
+    lines = rate_series(results)
+    draw(axes, lines, lambda case: case.bits_per_key, rate, linestyle="")
+    for name, cases in lines.items():
+        modelled = [case for case in cases if case.facts["modelled_rate"]]
+        xs = [case.bits_per_key for case in modelled]
+        axes.plot(xs, [c.facts["modelled_rate"] for c in modelled], color=STYLES[name][1], lw=1)
+    axes.set(yscale="log", xlabel="bits a key", ylabel="false-positive rate")
+    axes.set_title("Measured rates (marks) and each library's own model (lines)", loc="left")
+
+
+def throughput_against_size(results: Results, figure: Figure) -> None:
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, operation in zip(panels, ("probe", "insert")):
+        draw(axes, series(results, f"size/*/{operation}"), lambda c: c.facts["bytes"], throughput)
+        axes.set(xscale="log", yscale="log", xlabel="filter size")
+        axes.set_xticks([2**power for power in range(14, 31, 4)])
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: size_text(size)))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
+        axes.set_title(f"{operation.capitalize()}, about 10 bits a key", loc="left")
+    panels[0].set_ylabel(THROUGHPUT)
+
+
+def save_plots(results: Results, folder: Path) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for plot in (rate_against_throughput, rate_against_bits, throughput_against_size):
+        figure = Figure(figsize=(10, 5), layout="constrained")
+        plot(results, figure)
+        legend = figure.axes[0].get_legend_handles_labels()
+        figure.axes[-1].legend(*legend, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        paths.append(folder / f"{plot.__name__}.png")
+        figure.savefig(paths[-1], dpi=110)
+    return paths
