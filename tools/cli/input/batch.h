@@ -1,4 +1,4 @@
-// A cache-sized run of rows from one input, each with its key.
+// A cache-sized run of rows from one input, with their keys.
 #pragma once
 
 #include <cstddef>
@@ -8,25 +8,23 @@
 #include <string_view>
 
 #include "blockbloom/keys.h"
+#include "simd/text/kernels.h"
 
 namespace blockbloom::cli {
 
-// Blank, comment, title, header and unreadable rows are not among them, so a batch
-// can be empty. Everything that it hands out lasts until `emit` returns.
+// Blank, comment, title, header and unreadable rows are not among them, so a batch can be empty.
+// Everything that it hands out lasts until `emit` returns.
 class Batch {
  public:
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  // The number of rows.
+  [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
 
   [[nodiscard]] Keys keys() const noexcept {
-    return integers_ ? Keys(integers()) : Keys(strings());
+    return strings_.empty() ? Keys(integers_) : Keys(strings_);
   }
   // The keys again; the span of the kind that the key type does not have is empty.
-  [[nodiscard]] std::span<const std::uint64_t> integers() const noexcept {
-    return {integers_, integers_ ? size_ : 0};
-  }
-  [[nodiscard]] std::span<const std::string_view> strings() const noexcept {
-    return {strings_, strings_ ? size_ : 0};
-  }
+  [[nodiscard]] std::span<const std::uint64_t> integers() const noexcept { return integers_; }
+  [[nodiscard]] std::span<const std::string_view> strings() const noexcept { return strings_; }
 
   // Empty where row i has key i. A domain to look up has several keys: this then has each key's
   // row.
@@ -43,16 +41,14 @@ class Batch {
  private:
   friend class ChunkParser;
 
-  std::span<const std::uint32_t> key_rows_;
   std::string_view text_;
-  const std::uint32_t* row_begins_ = nullptr;
-  const std::uint32_t* row_ends_ = nullptr;
-  const std::uint64_t* integers_ = nullptr;
-  const std::string_view* strings_ = nullptr;
-  std::size_t size_ = 0;
+  std::span<const simd::text::Span> rows_;
+  std::span<const std::uint64_t> integers_;
+  std::span<const std::string_view> strings_;
+  std::span<const std::uint32_t> key_rows_;
   std::size_t slot_ = 0;
 };
 
-constexpr std::size_t batch_slots(unsigned threads) { return std::size_t{2} * threads; }
+constexpr std::size_t batch_slots(unsigned threads) { return threads; }
 
 }  // namespace blockbloom::cli

@@ -10,30 +10,30 @@
 #include <string_view>
 #include <vector>
 
-#include "blockbloom/error.h"
 #include "tools/cli/input/batch.h"
+#include "tools/cli/input/input_error.h"
 #include "tools/cli/keys/key_parser.h"
 
 namespace blockbloom::cli {
 
 // The longest row, without its line ending.
 inline constexpr std::size_t max_row_bytes = std::size_t{16} << 20;
-
-// An input cannot be read as a list. The message has the file, the line, the cause and the remedy.
-class InputError : public Error {
- public:
-  using Error::Error;
-};
+inline constexpr std::string_view row_too_long = "the row is longer than the limit of 16 MiB";
 
 struct ScanOptions {
   // --column: a name, a number from 1, or several of those joined by "+". "0" is the whole line,
   // even of a table. Empty is the whole line too, but a table of several columns is refused.
-  std::string column;
+  std::string column{};
   // --header: the first row, titles aside, names the columns.
   bool header = false;
   // --separator: found from the first rows unless given.
-  std::optional<char> separator;
+  std::optional<char> separator{};
+  // An input with one column is read as lines, whatever `column` and `header` say, except that a
+  // first row with the column's name is its header.
+  bool only_for_tables = false;
   unsigned threads = 1;
+  // How much a thread reads at once, from 1 to max_row_bytes. It never changes the results.
+  std::size_t block_bytes = std::size_t{128} << 10;
 };
 
 struct UnreadableRow {
@@ -47,15 +47,15 @@ struct UnreadableRow {
 // called one at a time, in input order, on any of the threads.
 struct ScanHandlers {
   // Called on several threads at once, in any order.
-  std::function<void(const Batch&)> work;
+  std::function<void(const Batch&)> work{};
   // Called after the batch's `work`. A slow pipe gives small batches at once, so write them out.
-  std::function<void(const Batch&)> emit;
+  std::function<void(const Batch&)> emit{};
   // A header row with its line ending, before the rows under it, unless it repeats the last one.
-  std::function<void(std::string_view)> header;
+  std::function<void(std::string_view)> header{};
   // Without this, the first unreadable row is an InputError, once the rows before it are emitted.
-  std::function<void(const UnreadableRow&)> reject;
+  std::function<void(const UnreadableRow&)> reject{};
   // Bytes taken from the inputs so far, on the scale of input_bytes(). Called after every batch.
-  std::function<void(std::uint64_t)> progress;
+  std::function<void(std::uint64_t)> progress{};
 };
 
 // A title or header that was left out without the user saying so: the summary names it.
@@ -75,7 +75,7 @@ struct ScanSummary {
 ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
                  const KeyOptions& keys, const ScanHandlers& handlers);
 
-// The stored size of the inputs, or nothing if one is a pipe, which cannot be scanned twice either.
+// The stored size of the inputs, or nothing if one is a pipe, which cannot be scanned twice.
 // Throws IoError for one that is missing or a directory.
 std::optional<std::uint64_t> input_bytes(std::span<const std::string> paths);
 

@@ -1,0 +1,80 @@
+// The program's vector kernels: text to rows and cells, and digits to integers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace blockbloom::simd::text {
+
+// Kernels may read this many bytes on either side of a text, whatever they hold, and may write this
+// many elements past their results.
+inline constexpr std::size_t padding = 64;
+
+// The bytes of a text from `begin` up to `end`.
+struct Span {
+  std::uint32_t begin;
+  std::uint32_t end;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  [[nodiscard]] std::string_view in(const char* text) const { return {text + begin, size()}; }
+  friend bool operator==(Span, Span) = default;
+};
+
+enum class Syntax : std::uint8_t {
+  // Only LF ends a row.
+  raw_lines,
+  // LF, CRLF or CR ends a row.
+  lines,
+  // So does it here, outside quotes. A quote opens only after a line end, a separator or a closing
+  // quote, spaces aside; any other is an ordinary character, as in: 5" disk.
+  csv,
+};
+
+// The separator of a table with one column.
+inline constexpr char no_separator = '\n';
+
+struct Dialect {
+  Syntax syntax = Syntax::lines;
+  char separator = no_separator;
+};
+
+// Where CSV text left off. It starts as at the start of a row.
+struct QuoteState {
+  bool inside = false;
+  bool may_open = true;
+};
+
+struct Split {
+  std::size_t rows = 0;
+  std::size_t separators = 0;
+  std::size_t line_ends = 0;  // Quoted ones too.
+  bool has_quotes = false;
+  bool has_quoted_line_end = false;
+  bool ends_in_quotes = false;
+};
+
+inline constexpr std::size_t max_digits = 16;
+inline constexpr std::size_t head_digits = 4;
+inline constexpr std::size_t heads = 10'000;
+
+struct Kernels {
+  // Finds the rows that are not empty, without their line ends, and for CSV the positions of the
+  // separators outside quotes. The text starts at the start of a row, and is under 2 GiB.
+  Split (*split)(std::string_view text, Dialect dialect, Span* rows, std::uint32_t* separators);
+
+  // The position of the last CR or LF outside quotes, or npos. Brings `state` to the end of `text`.
+  std::size_t (*last_csv_line_end)(std::string_view text, char separator, QuoteState& state);
+
+  // Reads each cell of 1 to max_digits ASCII digits: its value, and its shape, which is
+  // length * heads + its first head_digits digits (any number below `heads` for a shorter cell).
+  // Other cells get a shape below `heads`.
+  void (*read_digits)(const char* text, std::span<const Span> cells, std::uint64_t* values,
+                      std::uint32_t* shapes);
+};
+
+// The kernels for a result of blockbloom::kernel_name().
+const Kernels& kernels_named(std::string_view name);
+
+}  // namespace blockbloom::simd::text

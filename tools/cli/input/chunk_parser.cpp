@@ -1,0 +1,252 @@
+#include "tools/cli/input/chunk_parser.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace blockbloom::cli {
+namespace {
+
+using simd::text::padding;
+
+static_assert(padding >= cell_padding);
+static_assert(simd::text::max_digits == DigitRules::max_digits &&
+              simd::text::head_digits == DigitRules::head_digits);
+
+constexpr std::string_view no_key = "the row has no key in the chosen column";
+constexpr std::string_view too_many_cells =
+    "the row has more cells than the table has columns, so they may be shifted: a cell with a "
+    "separator in it needs quotes";
+
+}  // namespace
+
+ChunkParser::ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t slot)
+    : traits_(traits_of(keys.type)), parser_(make_key_parser(keys)), stop_at_fault_(stop_at_fault) {
+  batch_.slot_ = slot;
+}
+
+void ChunkParser::parse(Chunk& chunk, const Layout& layout) {
+  layout_ = &layout;
+  text_ = chunk.text();
+  spare_ = chunk.spare();
+  faults_.clear();
+  table_.split(text_, layout.dialect);
+  rows_ = table_.rows();
+  find_broken_rows();
+
+  if (layout.dialect.syntax == Syntax::csv) {
+    cells_of_table();
+  } else {
+    cells_of_lines();
+  }
+  batch_.key_rows_ = {};
+  if (const DigitRules* rules = parser_->digit_rules()) {
+    parse_integers(*rules);
+  } else {
+    parse_strings();
+  }
+  batch_.text_ = text_;
+  batch_.rows_ = rows_;
+  if (!faults_.empty()) end_at_first_fault();
+}
+
+void ChunkParser::find_broken_rows() {
+  const simd::text::Split& facts = table_.facts();
+  // Only the first row can have been carried over from other blocks.
+  if (!rows_.empty() && rows_.front().size() > max_row_bytes) {
+    const bool runaway = facts.ends_in_quotes && facts.has_quoted_line_end && rows_.size() == 1;
+    faults_.push_back({rows_.front(), runaway ? unclosed_quote : row_too_long, true});
+    rows_ = {};
+  } else if (facts.has_quoted_line_end || facts.ends_in_quotes) {
+    std::size_t sound = 0;
+    table_.for_each_row(rows_, [&](const Row& row) {
+      if (row.has_runaway_quote(text_.data()) ||
+          (facts.ends_in_quotes && row.span == rows_.back())) {
+        faults_.push_back({row.span, unclosed_quote, true});
+        return false;
+      }
+      ++sound;
+      return true;
+    });
+    rows_ = rows_.first(sound);
+  }
+}
+
+void ChunkParser::cells_of_lines() {
+  cells_ = rows_;
+  if (!table_.facts().has_quotes || layout_->dialect.syntax == Syntax::raw_lines) return;
+  Span* const cells = cell_spans_.reserve(rows_.size());
+  std::ranges::transform(rows_, cells, [&](Span row) { return unquoted(row); });
+  cells_ = {cells, rows_.size()};
+}
+
+void ChunkParser::cells_of_table() {
+  Span* const cells = cell_spans_.reserve(rows_.size());
+  const std::span<Span> rows = rows_;
+  const std::size_t column = layout_->columns.front();
+  const std::size_t width = layout_->width;
+  const bool is_join = layout_->columns.size() > 1;
+  const bool has_quotes = table_.facts().has_quotes;
+  const bool has_comments = traits_.has_comments;
+  std::size_t kept = 0;
+  table_.for_each_row(rows, [&](const Row& row) {
+    const Span cell = is_join      ? joined(row)
+                      : has_quotes ? unquoted(row.cell(column))
+                                   : row.cell(column);
+    const bool is_plain =
+        cell.size() != 0 && row.cells() <= width && !(has_comments && text_[row.span.begin] == '#');
+    if (is_plain || admit(row, cell)) {
+      rows[kept] = row.span;
+      cells[kept++] = cell;
+    }
+    return true;
+  });
+  rows_ = rows.first(kept);
+  cells_ = {cells, kept};
+}
+
+bool ChunkParser::admit(Row row, Span cell) {
+  if (traits_.has_comments && text_[row.span.begin] == '#') return false;
+  const bool is_shifted = row.filled_width(text_.data()) > layout_->width;
+  if (is_shifted) {
+    add_fault(row.span, too_many_cells);
+  } else if (cell.size() == 0) {
+    note_keyless(row.span);
+  }
+  return !is_shifted && cell.size() != 0;
+}
+
+Span ChunkParser::unquoted(Span cell) {
+  const std::string_view content = cell.in(text_.data());
+  if (!content.starts_with('"') && !content.starts_with(' ')) return cell;
+  const std::optional<Quoted> quoted = quoted_part(content);
+  if (!quoted) return cell;
+  if (!quoted->has_doubled_quotes) return span_of(quoted->inner.begin(), quoted->inner.end());
+  const char* const begin = std::exchange(spare_, copy_unquoted(content, spare_));
+  return span_of(begin, spare_);
+}
+
+Span ChunkParser::joined(Row row) {
+  const char* const begin = spare_;
+  for (const std::size_t column : layout_->columns) {
+    const std::string_view part = without_spaces(row.cell(column).in(text_.data()));
+    if (traits_.type == KeyType::phone && spare_ != begin && !part.empty()) *spare_++ = ' ';
+    spare_ = copy_unquoted(part, spare_);
+  }
+  return span_of(begin, spare_);
+}
+
+// Bare digits become keys here, and the key parser is asked about the other cells.
+void ChunkParser::parse_integers(const DigitRules& rules) {
+  // Enough to spread the cost of a call, and few enough for the shapes to stay in L1.
+  constexpr std::size_t step = 512;
+  const std::span<const Span> cells = cells_;
+  const char* const text = text_.data();
+  std::uint64_t* const keys = integers_.reserve(cells.size() + padding);
+  std::uint32_t* const asked = asked_.reserve(cells.size());
+  std::string_view* const texts = cell_texts_.reserve(cells.size());
+  // A shape is an index into the rules of all lengths, end to end.
+  const auto* const rule_of = reinterpret_cast<const std::uint8_t*>(&rules.rules);
+  const auto read_digits = text_kernels().read_digits;
+
+  std::size_t count = 0;
+  std::array<std::uint32_t, step + padding> shapes;
+  for (std::size_t first = 0; first < cells.size(); first += step) {
+    const std::size_t last = std::min(first + step, cells.size());
+    read_digits(text, cells.subspan(first, last - first), keys + first, shapes.data());
+    for (std::size_t i = first; i < last; ++i) {
+      const std::uint8_t rule = rule_of[shapes[i - first]];
+      keys[i] += rules.addends[rule];
+      if (rule == DigitRules::no_rule) [[unlikely]] {
+        asked[count] = static_cast<std::uint32_t>(i);
+        texts[count++] = cells[i].in(text);
+      }
+    }
+  }
+
+  const ParsedKeys parsed = parser_->parse({texts, count});
+  for (std::size_t i = 0; i < parsed.cells.size(); ++i)
+    keys[asked[parsed.cells[i]]] = parsed.integers[i];
+  if (parsed.cells.size() != count) {
+    mark_keyless(parsed, count, asked);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      keys[kept] = keys[i];
+      rows_[kept] = rows_[i];
+      kept += rows_[i] == dropped ? 0U : 1U;
+    }
+    rows_ = rows_.first(kept);
+  }
+  batch_.integers_ = {keys, rows_.size()};
+}
+
+void ChunkParser::parse_strings() {
+  std::string_view* const texts = cell_texts_.reserve(cells_.size());
+  std::ranges::transform(cells_, texts, [text = text_.data()](Span cell) { return cell.in(text); });
+  const ParsedKeys parsed = parser_->parse({texts, cells_.size()});
+  batch_.strings_ = parsed.strings;
+  if (traits_.max_lookups == 1 && parsed.cells.size() == cells_.size()) return;
+
+  mark_keyless(parsed, cells_.size(), nullptr);
+  std::uint32_t* const key_rows = key_rows_.reserve(parsed.cells.size());
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < parsed.cells.size(); ++i) {
+    if (i == 0 || parsed.cells[i] != parsed.cells[i - 1]) rows_[kept++] = rows_[parsed.cells[i]];
+    key_rows[i] = static_cast<std::uint32_t>(kept - 1);
+  }
+  rows_ = rows_.first(kept);
+  if (kept != parsed.cells.size()) batch_.key_rows_ = {key_rows, parsed.cells.size()};
+}
+
+// Of the `count` cells that the parser saw, cell i is in row asked[i], or row i if that is null.
+void ChunkParser::mark_keyless(const ParsedKeys& parsed, std::size_t count,
+                               const std::uint32_t* asked) {
+  auto key = parsed.cells.begin();
+  auto unreadable = parsed.unreadable.begin();
+  for (std::size_t cell = 0; cell < count; ++cell) {
+    while (key != parsed.cells.end() && *key < cell) ++key;
+    if (key != parsed.cells.end() && *key == cell) continue;
+    const Span row = std::exchange(rows_[asked != nullptr ? asked[cell] : cell], dropped);
+    if (unreadable != parsed.unreadable.end() && unreadable->cell == cell) {
+      add_fault(row, unreadable++->cause);
+    } else {
+      note_keyless(row);
+    }
+  }
+}
+
+// A row that has something in other columns is not blank, and must not vanish.
+void ChunkParser::note_keyless(Span row) {
+  const char separator = layout_->dialect.separator;
+  const std::string_view content = without_spaces(row.in(text_.data()));
+  if (separator == no_separator || (traits_.has_comments && content.starts_with('#'))) return;
+  const auto is_filler = [&](char c) {
+    return c == separator || c == ' ' || c == '\t' || c == '"';
+  };
+  if (!std::ranges::all_of(content, is_filler)) add_fault(row, no_key);
+}
+
+void ChunkParser::add_fault(Span row, std::string_view cause) {
+  // Tables that were joined end to end have their header again.
+  if (row.in(text_.data()) != layout_->header_row()) faults_.push_back({row, cause});
+}
+
+void ChunkParser::end_at_first_fault() {
+  std::ranges::sort(faults_, {}, [](const Fault& fault) { return fault.row.begin; });
+  if (!stop_at_fault_) return;
+  const auto rows = static_cast<std::size_t>(
+      std::ranges::lower_bound(rows_, faults_.front().row.begin, {}, &Span::begin) - rows_.begin());
+  std::size_t keys = rows;
+  if (std::span<const std::uint32_t>& key_rows = batch_.key_rows_; !key_rows.empty()) {
+    keys = static_cast<std::size_t>(std::ranges::lower_bound(key_rows, rows) - key_rows.begin());
+    key_rows = key_rows.first(keys);
+  }
+  batch_.rows_ = rows_.first(rows);
+  if (traits_.integer_keys) {
+    batch_.integers_ = batch_.integers_.first(keys);
+  } else {
+    batch_.strings_ = batch_.strings_.first(keys);
+  }
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,85 @@
+// Turns a chunk of whole rows into a batch of keys.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tools/cli/input/batch.h"
+#include "tools/cli/input/chunk.h"
+#include "tools/cli/input/layout.h"
+#include "tools/cli/input/scratch.h"
+#include "tools/cli/input/table.h"
+#include "tools/cli/keys/key_parser.h"
+
+namespace blockbloom::cli {
+
+// A row that has no key, but is not blank or a comment.
+struct Fault {
+  Span row;
+  std::string_view cause;
+  // Where the next row starts is not known, so the scan cannot go on.
+  bool is_fatal = false;
+};
+
+// One a thread, kept from chunk to chunk and from file to file.
+class ChunkParser {
+ public:
+  // With `stop_at_fault`, as at a fatal one, a batch ends at its first fault.
+  ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t slot);
+
+  // The results last until the next call, or until the chunk changes.
+  void parse(Chunk& chunk, const Layout& layout);
+
+  [[nodiscard]] const Batch& batch() const { return batch_; }
+  // In the order of the text.
+  [[nodiscard]] std::span<const Fault> faults() const { return faults_; }
+  [[nodiscard]] std::size_t line_ends() const { return table_.facts().line_ends; }
+
+ private:
+  void find_broken_rows();
+  void cells_of_lines();
+  void cells_of_table();
+  bool admit(Row row, Span cell);
+  Span unquoted(Span cell);
+  Span joined(Row row);
+  void parse_integers(const DigitRules& rules);
+  void parse_strings();
+  void mark_keyless(const ParsedKeys& parsed, std::size_t count, const std::uint32_t* asked);
+  void note_keyless(Span row);
+  void add_fault(Span row, std::string_view cause);
+  void end_at_first_fault();
+
+  [[nodiscard]] Span span_of(const char* begin, const char* end) const {
+    return {static_cast<std::uint32_t>(begin - text_.data()),
+            static_cast<std::uint32_t>(end - text_.data())};
+  }
+
+  // Stands in rows_ for a row that has no key.
+  static constexpr Span dropped{UINT32_MAX, UINT32_MAX};
+
+  const KeyTraits& traits_;
+  std::unique_ptr<KeyParser> parser_;
+  bool stop_at_fault_;
+
+  const Layout* layout_ = nullptr;
+  std::string_view text_;
+  char* spare_ = nullptr;
+  Table table_;
+  // Row i has the key cell i. Both shrink as rows turn out to have no key.
+  std::span<Span> rows_;
+  std::span<const Span> cells_;
+
+  Scratch<Span> cell_spans_;
+  Scratch<std::string_view> cell_texts_;
+  Scratch<std::uint32_t> asked_;
+  Scratch<std::uint64_t> integers_;
+  Scratch<std::uint32_t> key_rows_;
+  std::vector<Fault> faults_;
+  Batch batch_;
+};
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,83 @@
+#include "tools/cli/input/columns.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "blockbloom/error.h"
+#include "tools/cli/input/unicode.h"
+
+namespace blockbloom::cli {
+namespace {
+
+// Excel's limit. A row with more is no header, and its cells are not worth folding.
+constexpr std::size_t max_named_columns = 16'384;
+
+std::optional<std::size_t> as_number(std::string_view part) {
+  std::size_t number = 0;
+  const char* const end = part.data() + part.size();
+  const auto [stop, error] = std::from_chars(part.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+bool has_repeat(std::vector<std::size_t> columns) {
+  std::ranges::sort(columns);
+  return std::ranges::adjacent_find(columns) != columns.end();
+}
+
+// The cells with exactly this name or, failing that, with it in another letter case.
+std::vector<std::size_t> cells_named(const std::vector<std::string>& cells, std::string_view name) {
+  const std::string folded = folded_name(name);
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> alike;
+  for (std::size_t i = 0; i < cells.size() && !folded.empty(); ++i) {
+    const std::string cell = folded_name(cells[i]);
+    const bool after_hash =
+        i == 0 && cell.starts_with('#') && without_spaces(cell.substr(1)) == folded;
+    if (cells[i] == name) exact.push_back(i);
+    if (cell == folded || after_hash) alike.push_back(i);
+  }
+  return exact.empty() ? alike : exact;
+}
+
+}  // namespace
+
+ColumnChoice::ColumnChoice(std::string_view argument) : argument_(argument) {
+  if (is_absent() || is_whole_line()) return;
+  for (std::size_t begin = 0; begin <= argument.size();) {
+    const std::size_t end = std::min(argument.find('+', begin), argument.size());
+    parts_.emplace_back(without_spaces(argument.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  if (!std::ranges::all_of(parts_, [](const auto& part) { return as_number(part).has_value(); })) {
+    return;
+  }
+  for (const std::string& part : parts_) {
+    if (as_number(part) == 0U) throw InvalidArgument("--column counts from 1");
+    numbers_.push_back(*as_number(part) - 1);
+  }
+  if (has_repeat(numbers_)) throw InvalidArgument("--column names one column twice");
+}
+
+std::optional<ColumnChoice::Match> ColumnChoice::find_in(const Sample& sample,
+                                                         const Row& row) const {
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < std::min(row.cells(), max_named_columns); ++i) {
+    cells.push_back(sample.unquoted_cell(row, i));
+  }
+  // A name may have a + of its own: "ZIP+4".
+  if (const auto whole = cells_named(cells, argument_); !whole.empty()) {
+    return Match{{whole.front()}, whole.size() > 1};
+  }
+  Match match;
+  for (const std::string& part : parts_) {
+    const std::optional<std::size_t> number = as_number(part);
+    const auto found = number > 0U ? std::vector{*number - 1} : cells_named(cells, part);
+    if (found.empty()) return std::nullopt;
+    match.columns.push_back(found.front());
+    match.ambiguous |= found.size() > 1;
+  }
+  if (has_repeat(match.columns)) throw InvalidArgument("--column names one column twice");
+  return match;
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,111 @@
+#include "tools/cli/input/file_stream.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "tools/cli/input/input_error.h"
+
+namespace blockbloom::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+[[noreturn]] void cannot_read(const std::string& name, int error) {
+  throw IoError("cannot read " + name + ": " + std::generic_category().message(error));
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> regular_file_size(const std::string& path) {
+  struct stat status {};
+  if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0) {
+    cannot_read(name_of(path), errno);
+  }
+  if (S_ISDIR(status.st_mode)) cannot_read(name_of(path), EISDIR);
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  const off_t origin = path == "-" ? lseek(STDIN_FILENO, 0, SEEK_CUR) : 0;
+  return std::max<off_t>(status.st_size - origin, 0);
+}
+
+FileStream::FileStream(const std::string& path)
+    : Stream(name_of(path)),
+      size_(regular_file_size(path)),
+      descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) cannot_read(name(), errno);
+  // Files under /proc have bytes but no size.
+  if (size_ == 0U) size_.reset();
+  if (size_) origin_ = static_cast<std::uint64_t>(lseek(descriptor_, 0, SEEK_CUR));
+#ifdef F_SETPIPE_SZ
+  // With the default 64 KiB, writer and reader keep waking each other. Failure only costs speed.
+  if (!size_) fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
+#endif
+}
+
+FileStream::~FileStream() { close(descriptor_); }
+
+std::optional<std::uint64_t> FileStream::bytes_left() const {
+  if (!size_) return std::nullopt;
+  return *size_ - fetched_ + ahead().size();
+}
+
+std::size_t FileStream::read_at(std::uint64_t distance, std::span<char> out) {
+  return read_regular(fetched_ - ahead().size() + distance, out);
+}
+
+std::uint64_t FileStream::bytes_read() const {
+  // The bytes that were looked ahead at may have been read twice.
+  return std::min(bytes_read_.load(), size_.value_or(UINT64_MAX));
+}
+
+bool FileStream::ready_by(Clock::time_point deadline) {
+  const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+  pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
+  const int ready = poll(&request, 1, std::max(static_cast<int>(wait), 0));
+  if (ready < 0 && errno != EINTR) cannot_read(name(), errno);
+  return ready > 0;
+}
+
+std::size_t FileStream::fetch(std::span<char> out) {
+  if (size_) {
+    const std::size_t count = read_regular(fetched_, out);
+    fetched_ += count;
+    return count;
+  }
+  while (!cancelled_) {
+    if (!ready_by(Clock::now() + std::chrono::milliseconds(100))) continue;
+    const ssize_t count = ::read(descriptor_, out.data(), out.size());
+    if (count >= 0) {
+      bytes_read_ += static_cast<std::uint64_t>(count);
+      return static_cast<std::size_t>(count);
+    }
+    if (errno != EINTR && errno != EAGAIN) cannot_read(name(), errno);
+  }
+  cannot_read(name(), ECANCELED);
+}
+
+// Copying into a buffer that stays in cache takes as long as mapping the file does (80 ms a GB on
+// two cores), and neither swells the resident set nor crashes if the file shrinks.
+std::size_t FileStream::read_regular(std::uint64_t position, std::span<char> out) {
+  const std::size_t wanted =
+      std::min<std::uint64_t>(out.size(), *size_ - std::min(position, *size_));
+  for (std::size_t done = 0; done < wanted;) {
+    const ssize_t count = pread(descriptor_, out.data() + done, wanted - done,
+                                static_cast<off_t>(origin_ + position + done));
+    if (count == 0) throw InputError(name(), "it shrank while it was being read");
+    if (count < 0 && errno != EINTR) cannot_read(name(), errno);
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  bytes_read_ += wanted;
+  return wanted;
+}
+
+}  // namespace blockbloom::cli

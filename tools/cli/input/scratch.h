@@ -1,0 +1,29 @@
+// Room for results that are overwritten chunk after chunk.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace blockbloom::cli {
+
+// Unlike a vector it is never cleared, so room for the worst case costs no memory until it is used.
+template <class T>
+class Scratch {
+ public:
+  // Room for `count` elements. The old ones may be lost.
+  T* reserve(std::size_t count) {
+    if (count > capacity_) {
+      elements_ = std::make_unique_for_overwrite<T[]>(2 * count);
+      capacity_ = 2 * count;
+    }
+    return elements_.get();
+  }
+
+  [[nodiscard]] T* data() const { return elements_.get(); }
+
+ private:
+  std::unique_ptr<T[]> elements_;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace blockbloom::cli

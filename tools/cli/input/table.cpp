@@ -1,0 +1,91 @@
+#include "tools/cli/input/table.h"
+
+#include <algorithm>
+
+#include "blockbloom/kernel.h"
+
+namespace blockbloom::cli {
+
+const simd::text::Kernels& text_kernels() { return simd::text::kernels_named(kernel_name()); }
+
+std::size_t Row::filled_width(const char* text) const {
+  const auto is_blank = [](std::string_view content) {
+    const std::optional<Quoted> quoted = quoted_part(content);
+    return (quoted ? quoted->inner : content).find_first_not_of(" \t") == std::string_view::npos;
+  };
+  std::size_t width = cells();
+  while (width > 0 && is_blank(cell(width - 1).in(text))) --width;
+  return width;
+}
+
+bool Row::has_runaway_quote(const char* text) const {
+  const auto has_line_end = [](std::string_view content) {
+    return content.find('\n') != std::string_view::npos ||
+           content.find('\r') != std::string_view::npos;
+  };
+  if (!has_line_end(span.in(text))) return false;
+  for (std::size_t i = 0; i < cells(); ++i) {
+    if (has_line_end(cell(i).in(text)) && !quoted_part(cell(i).in(text))) return true;
+  }
+  return false;
+}
+
+void Table::split(std::string_view text, Dialect dialect) {
+  const std::size_t most = text.size() + simd::text::padding;
+  split_ = text_kernels().split(text, dialect, rows_.reserve(most),
+                                separators_.reserve(dialect.syntax == Syntax::csv ? most : 0));
+  if (dialect.syntax == Syntax::raw_lines) add_empty_rows(text);
+}
+
+void Table::add_empty_rows(std::string_view text) {
+  const bool unended = !text.empty() && text.back() != '\n';
+  const std::size_t lines = split_.line_ends + (unended ? 1 : 0);
+  Span* const spans = rows_.data();
+  // From the back, so that no row is overwritten before it has moved.
+  auto end = static_cast<std::uint32_t>(text.size() - (unended ? 0 : 1));
+  for (std::size_t line = lines, found = split_.rows; line > found; --line) {
+    const bool is_found = found > 0 && spans[found - 1].end == end;
+    spans[line - 1] = is_found ? spans[--found] : Span{end, end};
+    end = spans[line - 1].begin - 1;
+  }
+  split_.rows = lines;
+}
+
+std::size_t count_line_ends(std::string_view text, Syntax syntax) {
+  std::size_t count = 0;
+  bool after_cr = false;
+  for (const char c : text) {
+    const bool cr = c == '\r' && syntax != Syntax::raw_lines;
+    count += cr || (c == '\n' && !after_cr) ? 1 : 0;
+    after_cr = cr;
+  }
+  return count;
+}
+
+std::string_view without_spaces(std::string_view cell) {
+  while (cell.starts_with(' ')) cell.remove_prefix(1);
+  while (cell.ends_with(' ')) cell.remove_suffix(1);
+  return cell;
+}
+
+std::optional<Quoted> quoted_part(std::string_view cell) {
+  cell = without_spaces(cell);
+  if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::nullopt;
+  Quoted quoted{cell.substr(1, cell.size() - 2), false};
+  for (std::size_t at = 0; (at = quoted.inner.find('"', at)) != std::string_view::npos; at += 2) {
+    if (!quoted.inner.substr(at).starts_with("\"\"")) return std::nullopt;
+    quoted.has_doubled_quotes = true;
+  }
+  return quoted;
+}
+
+char* copy_unquoted(std::string_view cell, char* out) {
+  const std::optional<Quoted> quoted = quoted_part(cell);
+  if (!quoted) return std::ranges::copy(cell, out).out;
+  for (std::size_t i = 0; i < quoted->inner.size(); i += quoted->inner[i] == '"' ? 2U : 1U) {
+    *out++ = quoted->inner[i];
+  }
+  return out;
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,101 @@
+// Text as rows, and rows as cells.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "simd/text/kernels.h"
+#include "tools/cli/input/scratch.h"
+
+namespace blockbloom::cli {
+
+using simd::text::Dialect;
+using simd::text::no_separator;
+using simd::text::Span;
+using simd::text::Syntax;
+
+// Those for the library's running kernel.
+const simd::text::Kernels& text_kernels();
+
+struct Row {
+  Span span;
+  std::span<const std::uint32_t> separators;
+
+  [[nodiscard]] std::size_t cells() const { return separators.size() + 1; }
+
+  // Still in its quotes. Past the last cell, an empty span.
+  [[nodiscard]] Span cell(std::size_t i) const {
+    if (i > separators.size()) return {span.end, span.end};
+    return {i == 0 ? span.begin : separators[i - 1] + 1,
+            i == separators.size() ? span.end : separators[i]};
+  }
+
+  // The number of cells up to the last one that is not blank.
+  [[nodiscard]] std::size_t filled_width(const char* text) const;
+
+  // Whether a cell runs over several lines without being properly quoted: a quote that was left
+  // open has swallowed rows.
+  [[nodiscard]] bool has_runaway_quote(const char* text) const;
+};
+
+inline constexpr std::string_view unclosed_quote =
+    "a quote that opens a cell here is not closed at the cell's end: mend it, or read whole lines "
+    "with --column 0";
+
+class Table {
+ public:
+  // `text` has simd::text::padding after it. Only raw lines have empty rows.
+  void split(std::string_view text, Dialect dialect);
+
+  [[nodiscard]] std::span<Span> rows() const { return {rows_.data(), split_.rows}; }
+  [[nodiscard]] const simd::text::Split& facts() const { return split_; }
+
+  // Calls visit(Row) for each of `first_rows`, which start rows(), until it returns false.
+  template <class Visit>
+  void for_each_row(std::span<const Span> first_rows, Visit visit) const {
+    const std::uint32_t* next = separators_.data();
+    const std::uint32_t* const last = next + split_.separators;
+    std::size_t count = 0;
+    for (const Span span : first_rows) {
+      // Most rows have as many cells as the one before.
+      const auto left = static_cast<std::size_t>(last - next);
+      if (count > left || (count > 0 && next[count - 1] >= span.end)) count = 0;
+      while (count < left && next[count] < span.end) ++count;
+      if (!visit(Row{span, {next, count}})) return;
+      next += count;
+    }
+  }
+
+ private:
+  void add_empty_rows(std::string_view text);
+
+  simd::text::Split split_;
+  Scratch<Span> rows_;
+  Scratch<std::uint32_t> separators_;
+};
+
+// The lines that end in `text`, which does not start in the middle of a CRLF.
+std::size_t count_line_ends(std::string_view text, Syntax syntax);
+
+// What follows a row that stops at `end`: its line ending, or "\n" where the text has none.
+inline std::string_view line_ending(std::string_view text, std::size_t end) {
+  if (end == text.size() || text[end] == '\n') return "\n";
+  return text.substr(end).starts_with("\r\n") ? "\r\n" : "\r";
+}
+
+std::string_view without_spaces(std::string_view cell);
+
+// What is between a cell's quotes, if it is wholly in quotes and any others in it are doubled.
+struct Quoted {
+  std::string_view inner;
+  bool has_doubled_quotes;
+};
+std::optional<Quoted> quoted_part(std::string_view cell);
+
+// Writes what a cell stands for, at most its own size, and returns the end of that.
+char* copy_unquoted(std::string_view cell, char* out);
+
+}  // namespace blockbloom::cli
