@@ -1,0 +1,41 @@
+// Rows and CSV: no input crashes the scan, and its results do not depend on where blocks end, on the
+// number of threads or on the kernel.
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+
+#include "blockbloom/kernel.h"
+#include "tests/input/transcript.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace blockbloom::cli;
+  constexpr std::size_t choices = 4;
+  if (size < choices) return 0;
+  const std::string_view bytes(reinterpret_cast<const char*>(data) + choices, size - choices);
+  constexpr std::array types = {KeyType::text, KeyType::bytes, KeyType::integer, KeyType::domain};
+  constexpr std::array columns = {"", "0", "1", "2", "3+1", "a", "a+b", "b+1"};
+
+  test::Reading reading{
+      .keys = {.type = types[data[0] % types.size()], .use = KeyUse::lookup},
+      .options = {.column = columns[data[0] / types.size() % columns.size()],
+                  .header = (data[1] & 1) != 0,
+                  .separator = (data[1] & 2) != 0 ? std::optional(' ') : std::nullopt,
+                  .only_for_tables = (data[1] & 4) != 0},
+      .collect_rejects = (data[1] & 8) != 0,
+      .name = (data[1] & 16) != 0 ? "list.csv" : "list"};
+  const test::Strings paths = {test::write_file(reading.name, bytes)};
+  const auto kernels = blockbloom::supported_kernels();
+  blockbloom::force_kernel(kernels.front());
+  const test::Transcript whole = test::scan_paths(paths, reading);
+
+  reading.options.block_bytes = 1 + data[2] + bytes.size() / 64;
+  reading.options.threads = data[3] % 8 == 0 ? 3 : 1;
+  blockbloom::force_kernel(kernels[data[3] / 8 % kernels.size()]);
+  const test::Transcript in_pieces = test::scan_paths(paths, reading);
+  // Damaged packing or UTF-16 is found a block at a time, so the rows before the error may differ.
+  const bool is_plain = !bytes.empty() && bytes.front() >= '\t' && bytes.front() <= 'z' &&
+                        std::string_view("\x0E\x1F(BP").find(bytes.front()) == std::string_view::npos;
+  if (is_plain || whole.error.empty() ? in_pieces != whole : in_pieces.error.empty()) std::abort();
+  return 0;
+}

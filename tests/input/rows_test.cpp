@@ -1,0 +1,269 @@
+// Lines, tables, titles and headers, as people and spreadsheets write them.
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "tests/input/transcript.h"
+
+namespace blockbloom::cli::test {
+namespace {
+
+using namespace std::string_literals;
+
+Reading as(KeyType type, const std::string& column = "", bool header = false) {
+  return {.keys = {.type = type, .region = type == KeyType::phone ? "US" : ""},
+          .options = {.column = column, .header = header}};
+}
+Reading text(const std::string& column = "", bool header = false) { return as(KeyType::text, column, header); }
+Reading ints(const std::string& column = "", bool header = false) { return as(KeyType::integer, column, header); }
+
+Reading named(const std::string& name, Reading reading) {
+  reading.name = name;
+  return reading;
+}
+
+Reading collecting(Reading reading) {
+  reading.collect_rejects = true;
+  return reading;
+}
+
+// Also checks that nothing depends on where blocks end, or on the number of threads.
+Transcript read(std::string_view bytes, Reading reading = {}) {
+  Transcript whole = scan_bytes(bytes, reading);
+  for (const unsigned block_bytes : {1U, 2U, 7U}) {
+    reading.options.block_bytes = block_bytes;
+    reading.options.threads = block_bytes == 7 ? 3 : 1;
+    EXPECT_TRUE(scan_bytes(bytes, reading) == whole) << block_bytes << " bytes a block: " << bytes;
+  }
+  return whole;
+}
+
+Strings keys(std::string_view bytes, const Reading& reading = {}) {
+  const Transcript seen = read(bytes, reading);
+  EXPECT_EQ(seen.error, "") << bytes;
+  return seen.keys;
+}
+
+::testing::AssertionResult refused(std::string_view bytes, const Reading& reading, std::string_view words) {
+  const std::string error = read(bytes, reading).error;
+  if (error.find(words) != std::string::npos) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << "the error is: " << error;
+}
+
+const Strings one_two = {"1", "2"};
+
+TEST(Lines, AnyEndingBlankRowsAndQuotesGiveTheCleanKeys) {
+  for (const char* bytes : {"1\n2\n", "1\n2", "1\r\n2\r\n", "1\r2\r", "1\r\r\n2\n\r", "\n\n1\n \t\n\n2\n\n",
+                            " 1 \n\t2\n", "\"1\"\n\"2\"\n", " \"1\" \r\n\"\"\n2", "\xEF\xBB\xBF\"1\"\n2\n"}) {
+    EXPECT_EQ(keys(bytes, text()), one_two) << bytes;
+    EXPECT_EQ(keys(bytes, ints()), one_two) << bytes;
+    EXPECT_EQ(keys(bytes, named("list.csv", ints())), one_two) << bytes;
+    EXPECT_EQ(keys(bytes, text("1")), one_two) << bytes;
+  }
+  EXPECT_EQ(keys(""), Strings{});
+  EXPECT_EQ(keys("\n \n", text("name")), Strings{});
+}
+
+TEST(Lines, RowsArePrintedAsTheyCame) {
+  EXPECT_EQ(read(" a \r\n\n\"b\"\rc\nd").output, " a \r\n\"b\"\rc\nd\n");
+}
+
+TEST(Lines, OnlyAWhollyQuotedLineIsUnquoted) {
+  EXPECT_EQ(keys("\"a \"\"b\"\"\"\n\"c\" or \"d\"\n\"open\n5\" disk\n"),
+            (Strings{"a \"b\"", "\"c\" or \"d\"", "\"open", "5\" disk"}));
+}
+
+TEST(Lines, BytesTakesEachLineAsItIs) {
+  const std::string bytes = "\xFF\xFE a\r\n\n\n\"b\"\n\0,\r,\n\nc"s;
+  const Transcript seen = read(bytes, named("list.csv", as(KeyType::bytes)));
+  EXPECT_EQ(seen.keys, (Strings{"\xFF\xFE a\r", "", "", "\"b\"", "\0,\r,"s, "", "c"}));
+  EXPECT_EQ(seen.output, bytes + '\n');
+  EXPECT_EQ(keys("\n", as(KeyType::bytes)), Strings{""});
+  EXPECT_EQ(keys("head\n\nb\n", as(KeyType::bytes, "", true)), (Strings{"", "b"}));
+  EXPECT_EQ(keys("a, b \n,\n", as(KeyType::bytes, "2")), Strings{" b "});
+}
+
+TEST(Lines, OnlyBlocklistTypesHaveComments) {
+  EXPECT_EQ(keys("# a, b\n#c\nExample.com\n", as(KeyType::domain)), Strings{"example.com"});
+  EXPECT_EQ(keys("#c\n", text()), Strings{"#c"});
+  std::string preamble;
+  while (preamble.size() < 200'000) preamble += "# licence; terms; conditions\n";
+  const Transcript seen = scan_bytes(preamble + "# id,host\n1,a.org\n# 2,b.org\n", as(KeyType::domain, "host"));
+  EXPECT_EQ(seen.keys, Strings{"a.org"});
+  EXPECT_EQ(seen.output, "# id,host\n1,a.org\n");
+}
+
+TEST(Lines, ADomainToLookUpHasSeveralKeysForItsRow) {
+  std::vector<std::uint32_t> key_rows;
+  ScanHandlers handlers;
+  handlers.emit = [&](const Batch& batch) {
+    key_rows.insert(key_rows.end(), batch.key_rows().begin(), batch.key_rows().end());
+  };
+  const Strings paths = {write_file("list", "a.b.org\n#\nc.org\nnot a domain\nd.org\n")};
+  EXPECT_THROW(scan(paths, {}, {.type = KeyType::domain, .use = KeyUse::lookup}, handlers), InputError);
+  EXPECT_EQ(key_rows, (std::vector<std::uint32_t>{0, 0, 0, 1, 1}));
+}
+
+TEST(Titles, LeadingRowsWithNoDigitAreSkippedAndNamed) {
+  const Transcript seen = read("Our list\n\nnumber\n1\n2\n", ints());
+  EXPECT_EQ(seen.keys, one_two);
+  EXPECT_EQ(seen.skipped, (Strings{"1:\"Our list\"", "3:\"number\""}));
+  EXPECT_EQ(seen.output, "1\n2\n");
+  EXPECT_EQ(keys("Export 2024\nname;id\na;1\nb;2\n", ints("2")), one_two);
+  EXPECT_EQ(keys("word\n1\n", text()), (Strings{"word", "1"}));
+  EXPECT_TRUE(refused("Export 2024\n1\n", ints(), "--header"));
+  EXPECT_EQ(read("\x1B[2J\xFF\n1\n", ints()).skipped, Strings{"1:\"\uFFFD[2J\uFFFD\""});
+}
+
+TEST(Titles, AListOfWordsIsNoTitle) {
+  std::string words;
+  for (int i = 0; i < 20; ++i) words += "word\n";
+  EXPECT_EQ(keys(words + "1\n2\n", ints()), one_two);
+  EXPECT_TRUE(refused(words + "word\n1\n2\n", ints(), "list:1: \"word\""));
+}
+
+TEST(Tables, EveryUsualFormGivesTheCleanKeys) {
+  for (const char* bytes : {
+           "name,id\na,1\nb,2\n",
+           "name;id\r\na, b;1\r\nc, d;2\r\n",
+           "name\tid\r,\t1\r;\t2",
+           "name|id|\na|1|\nb|2|\n",
+           "sep=:\nname:id\na,b:1\nc,d:2\n",
+           "\xEF\xBB\xBF\"sep=;\"\r\nname;id\na;1\nb;2\n",
+           "name, id\n\"a, b\", 1\nc, \"2\"\n",
+           "\"name\",\" ID \"\n\"a\r\n\"\"x\"\",\n\",\"1\"\n\"\",\"2\"\n",
+           "name,id\n5\" disk,1\n\"Bob\" Smith,2\n",
+           "name,id\nM\xFCller,1\n\xD5\xC5,2\n",
+           "\nReport of 2024\n\nname,id\n\na,1\n,\n \" \" , \nb,2,,\n",
+           "Sales, by region;;\n;;\nname;id;x\na;1;\nb;2;y\n",
+           "id,,\nname,id,x\na,1,x\nb,2,y\n",
+           "\"two\nlines\",id\na,1\nb,2\n",
+           ",id\n0,1\n1,2\n",
+       }) {
+    EXPECT_EQ(keys(bytes, text("id")), one_two) << bytes;
+    EXPECT_EQ(keys(bytes, text("2", true)), one_two) << bytes;
+    EXPECT_EQ(keys(bytes, ints("2")), one_two) << bytes;
+  }
+}
+
+TEST(Tables, TheHeaderIsPrintedOnceAndTitlesAreNot) {
+  const std::string first = write_file("first", "Title\nid,name\r\n1,\"a\nb\"\r\n");
+  const std::string again = write_file("again", "id,name\n2,c\n");
+  const std::string other = write_file("other", "name;id\nd;3");
+  const Transcript seen = scan_paths({first, again, other}, ints("id"));
+  EXPECT_EQ(seen.output, "id,name\r\n1,\"a\nb\"\r\n2,c\nname;id\nd;3\n");
+  EXPECT_EQ(seen.skipped, Strings{"1:\"Title\""});
+  EXPECT_EQ(keys("id,name\n1,a\nid,name\n2,b\n", ints("id")), one_two);
+  EXPECT_EQ(read("Title 1\n\nid\n1\n", ints("", true)).output, "id\n1\n");
+}
+
+TEST(Tables, ColumnsJoin) {
+  const Strings number = {"12025550123"};
+  EXPECT_EQ(keys("202,555-0123\n", as(KeyType::phone, "1+2")), number);
+  EXPECT_EQ(keys("n;area\n\"5550123\"; 202\n", as(KeyType::phone, "Area+n")), number);
+  EXPECT_EQ(keys(",2025550123\n", as(KeyType::phone, "1+2")), number);
+  EXPECT_EQ(keys("a,\"b\"\"\"\n", text("2+1")), Strings{"b\"a"});
+  EXPECT_EQ(keys("zip,zip+4\n1,2\n", ints("zip+4")), Strings{"2"});
+  EXPECT_TRUE(refused("1,2\n", ints("1+1"), "twice"));
+  EXPECT_TRUE(refused("1,2\n", ints("0+1"), "counts from 1"));
+}
+
+TEST(Tables, NamesMatchInAnyLetterCase) {
+  EXPECT_EQ(keys("x,ТЕЛЕФОН\n1,2\n", ints("телефон")), Strings{"2"});
+  EXPECT_EQ(keys("ID,id\n1,2\n", ints("id")), Strings{"2"});
+  EXPECT_EQ(keys("name\nSmith, John\nname\n", text("name")), (Strings{"Smith, John", "name"}));
+}
+
+TEST(Tables, WhatIsUnclearIsRefusedByName) {
+  EXPECT_TRUE(refused("a,b\n1,2\n", text("id"), "no column named \"id\": its header would be \"a,b\""));
+  EXPECT_TRUE(refused("a,b\n1,2\n", text("3"), "no column 3"));
+  EXPECT_TRUE(refused("id,id\n1,2\n", text("id"), "several columns"));
+  EXPECT_TRUE(refused("1,5;2\n3,5;4\n", text("2"), "--separator"));
+  EXPECT_TRUE(refused("a\nb;c\nd\n", text("1"), "--separator"));
+  Reading told = text("2");
+  told.options.separator = ';';
+  EXPECT_EQ(keys("1,5;1\n3,5;2\n", told), one_two);
+}
+
+TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
+  EXPECT_TRUE(refused("name,id\na,1\n", text(), "--column"));
+  EXPECT_TRUE(refused("http://a.org/\t1\nhttp://b.org/\t2\n", as(KeyType::url), "--column"));
+  EXPECT_TRUE(refused("a,1\nb,2\n", ints(), "--column"));
+  EXPECT_TRUE(refused("a, 1\n", named("List.CSV", text()), "--column"));
+  EXPECT_EQ(keys("a,1\nb,2\n", named("list.csv", text("0"))), (Strings{"a,1", "b,2"}));
+  EXPECT_EQ(keys("Smith, J\nJones, K\n").size(), 2U);
+  EXPECT_EQ(keys("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n").size(), 2U);
+  EXPECT_EQ(keys("a,b\nc\nd\n", named("list.csv", text())), (Strings{"a,b", "c", "d"}));
+  EXPECT_EQ(keys("\"a\nb\"\nc\n", named("list.csv", text())), (Strings{"a\nb", "c"}));
+  EXPECT_EQ(keys("1,,\n2,,\n", ints()), one_two);
+}
+
+TEST(Tables, AColumnCanBeForTablesOnly) {
+  for (Reading reading : {text("id"), text("2", true)}) {
+    reading.options.only_for_tables = true;
+    EXPECT_EQ(keys("1\n2\n", reading), one_two);
+    EXPECT_EQ(keys("name,id\na,1\nb,2\n", reading), one_two);
+    EXPECT_EQ(keys("a\nid\n", reading), (Strings{"a", "id"}));
+    EXPECT_EQ(keys("id\n1\n", reading).size(), reading.options.header ? 2U : 1U);
+  }
+}
+
+TEST(Unreadable, TheFirstStopsTheScanAfterTheRowsBeforeIt) {
+  const Transcript seen = read("id,note\r\n1,\"a\r\nb\"\r\n\r\n2,c\rx7,d\n3,e\n", ints("id"));
+  EXPECT_EQ(seen.keys, one_two);
+  EXPECT_NE(seen.error.find("list:6: \"x7,d\": "), std::string::npos) << seen.error;
+}
+
+TEST(Unreadable, NoRowWithContentVanishes) {
+  const Transcript seen = read("name,id\na,1\nb,\nc\nd, \ne,f,3\ng,x\nh,2\n", collecting(ints("id")));
+  EXPECT_EQ(seen.keys, one_two);
+  EXPECT_EQ(seen.rejects, (Strings{"3:b,", "4:c", "5:d, ", "6:e,f,3", "7:g,x"}));
+}
+
+TEST(Unreadable, AnOpenQuoteNeverSwallowsRows) {
+  for (const char* bytes : {"n,id\n\"a,1\nb,2\n", "n,id\n\"a,1\nb,2\n\"c\",3\n", "n,id\na,\"1"}) {
+    EXPECT_TRUE(refused(bytes, collecting(text("id")), "list:2: a quote")) << bytes;
+  }
+  EXPECT_TRUE(refused("\"n,id\na,1\n", text("1", true), "list:1: a quote"));
+}
+
+TEST(Limits, ARowMayBeAsLongAsTheLimitAndNoLonger) {
+  const std::string longest(max_row_bytes, 'x');
+  for (Reading reading : {as(KeyType::bytes), text("1")}) {
+    reading.options.threads = 2;
+    const std::string ending = reading.options.column.empty() ? "\n" : "\r\n";
+    const Transcript fits = scan_bytes("a\n" + longest + ending + "b\n", reading);
+    EXPECT_TRUE(fits.keys == (Strings{"a", longest, "b"})) << fits.error;
+    const Transcript over = scan_bytes("a\nx" + longest + "\nb\n", reading);
+    EXPECT_EQ(over.keys, Strings{"a"});
+    EXPECT_NE(over.error.find("list:2: the row is longer than the limit of 16 MiB"), std::string::npos);
+  }
+  EXPECT_NE(scan_paths({"/dev/zero"}, as(KeyType::bytes)).error.find("limit"), std::string::npos);
+  const std::string long_line(70'000, 'y');
+  EXPECT_TRUE(scan_bytes(long_line + "\nb\n").keys == (Strings{long_line, "b"}));
+}
+
+TEST(Threads, AWrittenTableIsReadBackInOrder) {
+  std::mt19937_64 random(1);
+  std::string table = "note,id\n";
+  Strings ids;
+  for (int row = 0; row < 20'000; ++row) {
+    ids.push_back(std::to_string(static_cast<std::int64_t>(random()) >> random() % 64));
+    const char* notes[] = {"", "a", "\"b,\n\"", "\"\"\"\r\n\"", "5\""};
+    table += notes[random() % 5] + (random() % 4 == 0 ? ",\"" + ids.back() + '"' : ',' + ids.back());
+    table += random() % 2 == 0 ? "\n" : "\r\n";
+  }
+  for (const unsigned threads : {1U, 2U, 8U}) {
+    for (Reading reading : {ints("id"), text("id")}) {
+      reading.options.threads = threads;
+      reading.options.block_bytes = 40'000 / threads;
+      const Transcript seen = scan_bytes(table, reading);
+      EXPECT_TRUE(seen.keys == ids) << seen.error;
+      EXPECT_TRUE(seen.output == table);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace blockbloom::cli::test

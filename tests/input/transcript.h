@@ -1,0 +1,83 @@
+// Everything that a scan reports, in a form that tests and the fuzzer can compare.
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "tools/cli/input/scan.h"
+
+namespace blockbloom::cli::test {
+
+using Strings = std::vector<std::string>;
+
+// Writes a file into a folder that lasts as long as the process, and returns its path.
+inline std::string write_file(const std::string& name, std::string_view bytes) {
+  static const struct Folder {
+    std::string path = std::filesystem::temp_directory_path() / "blockbloom-input-XXXXXX";
+    Folder() {
+      if (mkdtemp(path.data()) == nullptr) std::abort();
+    }
+    ~Folder() { std::filesystem::remove_all(path); }
+  } folder;
+  std::string path = folder.path + '/' + name;
+  std::filesystem::remove(path);  // ext4 flushes a file that is truncated and written again.
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
+}
+
+struct Reading {
+  KeyOptions keys{};
+  ScanOptions options{};
+  bool collect_rejects = false;
+  std::string name = "list";
+};
+
+struct Transcript {
+  Strings keys;
+  std::string output;  // Headers and all rows.
+  Strings rejects;     // "line:row"
+  Strings skipped;     // "line:excerpt"
+  std::string error;
+
+  friend bool operator==(const Transcript&, const Transcript&) = default;
+};
+
+inline Transcript scan_paths(const Strings& paths, const Reading& reading) {
+  Transcript seen;
+  ScanHandlers handlers;
+  handlers.header = [&](std::string_view row) { seen.output += row; };
+  handlers.emit = [&](const Batch& batch) {
+    for (const std::uint64_t key : batch.integers()) {
+      seen.keys.push_back(std::to_string(static_cast<std::int64_t>(key)));
+    }
+    seen.keys.insert(seen.keys.end(), batch.strings().begin(), batch.strings().end());
+    std::vector<std::uint32_t> rows(batch.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    batch.append_rows(rows, seen.output);
+  };
+  if (reading.collect_rejects) {
+    handlers.reject = [&](const UnreadableRow& row) {
+      seen.rejects.push_back(std::to_string(row.line).append(":").append(row.text));
+    };
+  }
+  try {
+    for (const SkippedRow& row : scan(paths, reading.options, reading.keys, handlers).skipped) {
+      seen.skipped.push_back(std::to_string(row.line) + ':' + row.excerpt);
+    }
+  } catch (const Error& error) {
+    seen.error = error.what();
+  }
+  return seen;
+}
+
+inline Transcript scan_bytes(std::string_view bytes, const Reading& reading = {}) {
+  return scan_paths({write_file(reading.name, bytes)}, reading);
+}
+
+}  // namespace blockbloom::cli::test
