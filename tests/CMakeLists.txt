@@ -24,5 +24,6 @@ add_subdirectory(parquet_arrow)
 
 if(BLOCKBLOOM_PROGRAM)
   # The tests of the program and its parts.
+  add_subdirectory(input)
   add_subdirectory(keys)
 endif()

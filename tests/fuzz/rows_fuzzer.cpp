@@ -1,5 +1,5 @@
-// Rows and CSV: no input crashes the scan, and its results do not depend on where blocks end, on the
-// number of threads or on the kernel.
+// Rows and CSV: no input crashes the scan, and its results do not depend on where blocks end, on
+// the number of threads or on the kernel.
 
 #include <array>
 #include <cstdint>
@@ -34,8 +34,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   blockbloom::force_kernel(kernels[data[3] / 8 % kernels.size()]);
   const test::Transcript in_pieces = test::scan_paths(paths, reading);
   // Damaged packing or UTF-16 is found a block at a time, so the rows before the error may differ.
-  const bool is_plain = !bytes.empty() && bytes.front() >= '\t' && bytes.front() <= 'z' &&
-                        std::string_view("\x0E\x1F(BP").find(bytes.front()) == std::string_view::npos;
+  const bool is_plain =
+      !bytes.empty() && bytes.front() >= '\t' && bytes.front() <= 'z' &&
+      std::string_view("\x0E\x1F(BP").find(bytes.front()) == std::string_view::npos;
   if (is_plain || whole.error.empty() ? in_pieces != whole : in_pieces.error.empty()) std::abort();
   return 0;
 }

@@ -16,7 +16,8 @@ class TextKernels : public test::OnEveryKernel {
   // Some of the alphabet only, so that long rows, long runs of spaces and rare quotes all come up.
   std::string random_text(std::size_t size, std::string_view alphabet) {
     std::string letters;
-    for (const char c : alphabet) letters.append(random_() % 3 == 0 ? random_() % 40 : random_() % 2, c);
+    for (const char c : alphabet)
+      letters.append(random_() % 3 == 0 ? random_() % 40 : random_() % 2, c);
     letters += alphabet[random_() % alphabet.size()];
     std::string text(size, ' ');
     for (char& c : text) c = letters[random_() % letters.size()];
@@ -74,8 +75,9 @@ TEST_P(TextKernels, SplitAsAPlainScannerDoes) {
     const std::size_t size = round % 300;
     const std::string padded = random_text(size + padding, syntax_characters);
     const std::string_view text(padded.data(), size);
-    for (const Dialect dialect : {Dialect{Syntax::raw_lines}, Dialect{Syntax::lines}, Dialect{Syntax::csv},
-                                  Dialect{Syntax::csv, ','}, Dialect{Syntax::csv, ' '}}) {
+    for (const Dialect dialect :
+         {Dialect{Syntax::raw_lines}, Dialect{Syntax::lines}, Dialect{Syntax::csv},
+          Dialect{Syntax::csv, ','}, Dialect{Syntax::csv, ' '}}) {
       std::vector<Span> rows((size + 1) / 2 + padding);
       std::vector<std::uint32_t> separators(size + padding);
       const Split split = kernels().split(text, dialect, rows.data(), separators.data());
@@ -100,7 +102,8 @@ TEST_P(TextKernels, FindTheLastLineEndWhereverTheTextIsCut) {
       const std::size_t last = split_plainly(text.substr(0, end), {Syntax::csv, ','}).last_line_end;
       const bool in_piece = last != std::string_view::npos && last >= begin;
       ASSERT_EQ(kernels().last_csv_line_end({&text[begin], end - begin}, ',', state),
-                in_piece ? last - begin : std::string_view::npos) << text;
+                in_piece ? last - begin : std::string_view::npos)
+          << text;
     }
   }
 }
@@ -109,13 +112,15 @@ TEST_P(TextKernels, ReadDigitsAsStoullDoes) {
   std::size_t numbers = 0;
   for (std::size_t round = 0; round < 2000; ++round) {
     std::string padded = random_text(600 + 2 * padding, "0123456789");
-    for (std::size_t i = 0; i < round % 20; ++i) padded[random_() % padded.size()] = static_cast<char>(random_());
+    for (std::size_t i = 0; i < round % 20; ++i)
+      padded[random_() % padded.size()] = static_cast<char>(random_());
     const char* text = padded.data() + padding;
     std::vector<Span> cells(round % 40);
     for (Span& cell : cells) {
       cell.begin = static_cast<std::uint32_t>(random_() % 300);
       // A length is not to be taken modulo 256.
-      cell.end = cell.begin + static_cast<std::uint32_t>(random_() % 20 + (random_() % 10 == 0 ? 256 : 0));
+      cell.end =
+          cell.begin + static_cast<std::uint32_t>(random_() % 20 + (random_() % 10 == 0 ? 256 : 0));
     }
     std::vector<std::uint64_t> values(cells.size() + padding);
     std::vector<std::uint32_t> shapes(cells.size() + padding);

@@ -15,8 +15,12 @@ Reading as(KeyType type, const std::string& column = "", bool header = false) {
   return {.keys = {.type = type, .region = type == KeyType::phone ? "US" : ""},
           .options = {.column = column, .header = header}};
 }
-Reading text(const std::string& column = "", bool header = false) { return as(KeyType::text, column, header); }
-Reading ints(const std::string& column = "", bool header = false) { return as(KeyType::integer, column, header); }
+Reading text(const std::string& column = "", bool header = false) {
+  return as(KeyType::text, column, header);
+}
+Reading ints(const std::string& column = "", bool header = false) {
+  return as(KeyType::integer, column, header);
+}
 
 Reading named(const std::string& name, Reading reading) {
   reading.name = name;
@@ -45,7 +49,8 @@ Strings keys(std::string_view bytes, const Reading& reading = {}) {
   return seen.keys;
 }
 
-::testing::AssertionResult refused(std::string_view bytes, const Reading& reading, std::string_view words) {
+::testing::AssertionResult refused(std::string_view bytes, const Reading& reading,
+                                   std::string_view words) {
   const std::string error = read(bytes, reading).error;
   if (error.find(words) != std::string::npos) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << "the error is: " << error;
@@ -54,8 +59,9 @@ Strings keys(std::string_view bytes, const Reading& reading = {}) {
 const Strings one_two = {"1", "2"};
 
 TEST(Lines, AnyEndingBlankRowsAndQuotesGiveTheCleanKeys) {
-  for (const char* bytes : {"1\n2\n", "1\n2", "1\r\n2\r\n", "1\r2\r", "1\r\r\n2\n\r", "\n\n1\n \t\n\n2\n\n",
-                            " 1 \n\t2\n", "\"1\"\n\"2\"\n", " \"1\" \r\n\"\"\n2", "\xEF\xBB\xBF\"1\"\n2\n"}) {
+  for (const char* bytes :
+       {"1\n2\n", "1\n2", "1\r\n2\r\n", "1\r2\r", "1\r\r\n2\n\r", "\n\n1\n \t\n\n2\n\n",
+        " 1 \n  2\n", "\"1\"\n\"2\"\n", " \"1\" \r\n\"\"\n2", "\xEF\xBB\xBF\"1\"\n2\n"}) {
     EXPECT_EQ(keys(bytes, text()), one_two) << bytes;
     EXPECT_EQ(keys(bytes, ints()), one_two) << bytes;
     EXPECT_EQ(keys(bytes, named("list.csv", ints())), one_two) << bytes;
@@ -89,7 +95,8 @@ TEST(Lines, OnlyBlocklistTypesHaveComments) {
   EXPECT_EQ(keys("#c\n", text()), Strings{"#c"});
   std::string preamble;
   while (preamble.size() < 200'000) preamble += "# licence; terms; conditions\n";
-  const Transcript seen = scan_bytes(preamble + "# id,host\n1,a.org\n# 2,b.org\n", as(KeyType::domain, "host"));
+  const Transcript seen =
+      scan_bytes(preamble + "# id,host\n1,a.org\n# 2,b.org\n", as(KeyType::domain, "host"));
   EXPECT_EQ(seen.keys, Strings{"a.org"});
   EXPECT_EQ(seen.output, "# id,host\n1,a.org\n");
 }
@@ -101,7 +108,8 @@ TEST(Lines, ADomainToLookUpHasSeveralKeysForItsRow) {
     key_rows.insert(key_rows.end(), batch.key_rows().begin(), batch.key_rows().end());
   };
   const Strings paths = {write_file("list", "a.b.org\n#\nc.org\nnot a domain\nd.org\n")};
-  EXPECT_THROW(scan(paths, {}, {.type = KeyType::domain, .use = KeyUse::lookup}, handlers), InputError);
+  EXPECT_THROW(scan(paths, {}, {.type = KeyType::domain, .use = KeyUse::lookup}, handlers),
+               InputError);
   EXPECT_EQ(key_rows, (std::vector<std::uint32_t>{0, 0, 0, 1, 1}));
 }
 
@@ -113,7 +121,7 @@ TEST(Titles, LeadingRowsWithNoDigitAreSkippedAndNamed) {
   EXPECT_EQ(keys("Export 2024\nname;id\na;1\nb;2\n", ints("2")), one_two);
   EXPECT_EQ(keys("word\n1\n", text()), (Strings{"word", "1"}));
   EXPECT_TRUE(refused("Export 2024\n1\n", ints(), "--header"));
-  EXPECT_EQ(read("\x1B[2J\xFF\n1\n", ints()).skipped, Strings{"1:\"\uFFFD[2J\uFFFD\""});
+  EXPECT_EQ(read("\x1B[H\xFF\n1\n", ints()).skipped, Strings{"1:\"\uFFFD[H\uFFFD\""});
 }
 
 TEST(Titles, AListOfWordsIsNoTitle) {
@@ -176,7 +184,8 @@ TEST(Tables, NamesMatchInAnyLetterCase) {
 }
 
 TEST(Tables, WhatIsUnclearIsRefusedByName) {
-  EXPECT_TRUE(refused("a,b\n1,2\n", text("id"), "no column named \"id\": its header would be \"a,b\""));
+  EXPECT_TRUE(
+      refused("a,b\n1,2\n", text("id"), "no column named \"id\": its header would be \"a,b\""));
   EXPECT_TRUE(refused("a,b\n1,2\n", text("3"), "no column 3"));
   EXPECT_TRUE(refused("id,id\n1,2\n", text("id"), "several columns"));
   EXPECT_TRUE(refused("1,5;2\n3,5;4\n", text("2"), "--separator"));
@@ -216,7 +225,8 @@ TEST(Unreadable, TheFirstStopsTheScanAfterTheRowsBeforeIt) {
 }
 
 TEST(Unreadable, NoRowWithContentVanishes) {
-  const Transcript seen = read("name,id\na,1\nb,\nc\nd, \ne,f,3\ng,x\nh,2\n", collecting(ints("id")));
+  const Transcript seen =
+      read("name,id\na,1\nb,\nc\nd, \ne,f,3\ng,x\nh,2\n", collecting(ints("id")));
   EXPECT_EQ(seen.keys, one_two);
   EXPECT_EQ(seen.rejects, (Strings{"3:b,", "4:c", "5:d, ", "6:e,f,3", "7:g,x"}));
 }
@@ -237,7 +247,8 @@ TEST(Limits, ARowMayBeAsLongAsTheLimitAndNoLonger) {
     EXPECT_TRUE(fits.keys == (Strings{"a", longest, "b"})) << fits.error;
     const Transcript over = scan_bytes("a\nx" + longest + "\nb\n", reading);
     EXPECT_EQ(over.keys, Strings{"a"});
-    EXPECT_NE(over.error.find("list:2: the row is longer than the limit of 16 MiB"), std::string::npos);
+    EXPECT_NE(over.error.find("list:2: the row is longer than the limit of 16 MiB"),
+              std::string::npos);
   }
   EXPECT_NE(scan_paths({"/dev/zero"}, as(KeyType::bytes)).error.find("limit"), std::string::npos);
   const std::string long_line(70'000, 'y');
@@ -251,7 +262,8 @@ TEST(Threads, AWrittenTableIsReadBackInOrder) {
   for (int row = 0; row < 20'000; ++row) {
     ids.push_back(std::to_string(static_cast<std::int64_t>(random()) >> random() % 64));
     const char* notes[] = {"", "a", "\"b,\n\"", "\"\"\"\r\n\"", "5\""};
-    table += notes[random() % 5] + (random() % 4 == 0 ? ",\"" + ids.back() + '"' : ',' + ids.back());
+    table +=
+        notes[random() % 5] + (random() % 4 == 0 ? ",\"" + ids.back() + '"' : ',' + ids.back());
     table += random() % 2 == 0 ? "\n" : "\r\n";
   }
   for (const unsigned threads : {1U, 2U, 8U}) {

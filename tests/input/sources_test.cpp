@@ -37,12 +37,15 @@ std::string pack(int format, int filter, const Members& members) {
   return bytes.substr(0, used);
 }
 
-constexpr std::array filters = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_ZSTD};
+constexpr std::array filters = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ,
+                                ARCHIVE_FILTER_ZSTD};
 
 std::string compress(int filter, const std::string& content) {
   return pack(ARCHIVE_FORMAT_RAW, filter, {{"list", content}});
 }
-std::string zip(const Members& members) { return pack(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, members); }
+std::string zip(const Members& members) {
+  return pack(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, members);
+}
 
 std::string numbers(int count) {
   std::string lines;
@@ -61,14 +64,18 @@ std::string encode(std::basic_string_view<Unit> text, bool big_endian) {
   return bytes;
 }
 
-bool has(const std::string& text, std::string_view words) { return text.find(words) != std::string::npos; }
+bool has(const std::string& text, std::string_view words) {
+  return text.find(words) != std::string::npos;
+}
 
 class Pipe {
  public:
   Pipe() { EXPECT_EQ(pipe(ends_.data()), 0); }
   ~Pipe() { close(ends_[0]); }
   [[nodiscard]] Strings paths() const { return {"/dev/fd/" + std::to_string(ends_[0])}; }
-  void send(std::string_view bytes) { EXPECT_EQ(write(ends_[1], bytes.data(), bytes.size()), std::ssize(bytes)); }
+  void send(std::string_view bytes) {
+    EXPECT_EQ(write(ends_[1], bytes.data(), bytes.size()), std::ssize(bytes));
+  }
   void finish() { close(ends_[1]); }
 
  private:
@@ -83,16 +90,20 @@ TEST(Packed, EveryFormatGivesThePlainRows) {
     EXPECT_TRUE(scan_bytes(packed, reading).output == rows) << filter;
     EXPECT_TRUE(scan_bytes(packed + packed, reading).output == rows + rows) << filter;
     EXPECT_TRUE(scan_bytes(compress(filter, "")) == Transcript{}) << filter;
-    EXPECT_EQ(scan_bytes(pack(ARCHIVE_FORMAT_TAR, filter, {{"a", "1"}, {"b", "2"}})).output, "1\n2\n");
+    EXPECT_EQ(scan_bytes(pack(ARCHIVE_FORMAT_TAR, filter, {{"a", "1"}, {"b", "2"}})).output,
+              "1\n2\n");
   }
   EXPECT_TRUE(scan_bytes(zip({{"list", rows}}), reading).output == rows);
   EXPECT_EQ(scan_bytes("BZh9 is text\n").keys, Strings{"BZh9 is text"});
 }
 
 TEST(Packed, EachFileInAnArchiveHasItsOwnHeaderAndName) {
-  const Transcript seen = scan_bytes(
-      zip({{"in/", ""}, {"in/a.csv", "id,x\n1,a"}, {"__MACOSX/in/._a.csv", "\0\5"s},
-           {"b.gz", compress(ARCHIVE_FILTER_GZIP, "x;id\nb;2\nc;\n")}}), {.options = {.column = "id"}});
+  const Transcript seen =
+      scan_bytes(zip({{"in/", ""},
+                      {"in/a.csv", "id,x\n1,a"},
+                      {"__MACOSX/in/._a.csv", "\0\5"s},
+                      {"b.gz", compress(ARCHIVE_FILTER_GZIP, "x;id\nb;2\nc;\n")}}),
+                 {.options = {.column = "id"}});
   EXPECT_EQ(seen.keys, (Strings{"1", "2"}));
   EXPECT_TRUE(has(seen.error, "list:b.gz:3: ")) << seen.error;
 }
@@ -104,22 +115,27 @@ TEST(Packed, NestingIsLimited) {
   EXPECT_TRUE(has(scan_bytes(compress(ARCHIVE_FILTER_GZIP, bytes)).error, "too many archives"));
 }
 
-// Some bytes, such as a time stamp or a zip's closing directory, do not bear on the rows.
-TEST(Packed, DamageGivesAnErrorOrAllTheRows) {
+TEST(Packed, DamageNeverLosesRows) {
+  constexpr std::size_t longest_magic = 10;
   const std::string rows = numbers(40);
   const Reading raw{.keys = {.type = KeyType::bytes}};
   Strings samples = {zip({{"a", numbers(20)}, {"b", rows.substr(numbers(20).size())}})};
   for (const int filter : filters) samples.push_back(compress(filter, rows));
   for (const std::string& packed : samples) {
-    constexpr std::size_t longest_magic = 10;
+    for (std::size_t size = longest_magic; size < packed.size(); ++size) {
+      EXPECT_NE(scan_bytes(packed.substr(0, size), raw).error, "") << packed.substr(0, 2) << size;
+    }
+  }
+  samples.pop_back();  // libarchive writes zstd without a checksum.
+  samples.push_back(compress(ARCHIVE_FILTER_BZIP2, numbers(20)) +
+                    compress(ARCHIVE_FILTER_BZIP2, rows.substr(numbers(20).size())));
+  for (const std::string& packed : samples) {
     for (std::size_t at = longest_magic; at < packed.size(); ++at) {
       std::string flipped = packed;
       flipped[at] = static_cast<char>(flipped[at] ^ 1 << at % 8);
-      for (const std::string& bytes : {packed.substr(0, at), flipped}) {
-        const Transcript seen = scan_bytes(bytes, raw);
-        EXPECT_TRUE(!seen.error.empty() || seen.output == rows)
-            << packed.substr(0, 2) << (bytes.size() == at ? " cut at " : " flipped at ") << at;
-      }
+      // Some bytes, such as a time stamp, do not bear on the rows.
+      const Transcript seen = scan_bytes(flipped, raw);
+      EXPECT_TRUE(!seen.error.empty() || seen.output == rows) << packed.substr(0, 2) << at;
     }
   }
 }
@@ -139,12 +155,16 @@ TEST(Encodings, AByteOrderMarkSaysHowToDecode) {
     wide += u"😀中\n";
     narrow += "😀中\n";
   }
-  EXPECT_TRUE(scan_bytes(encode<char16_t>(wide, false), {.options = {.block_bytes = 1001}}).output == narrow);
+  EXPECT_TRUE(
+      scan_bytes(encode<char16_t>(wide, false), {.options = {.block_bytes = 1001}}).output ==
+      narrow);
   EXPECT_EQ(scan_bytes("+/v8AAAA\n").keys, Strings{"+/v8AAAA"});
 }
 
 TEST(NotAList, IsRefusedForWhatItIs) {
-  const std::string filter = "\x89" "BLOOM\r\n and so on";
+  const std::string filter =
+      "\x89"
+      "BLOOM\r\n and so on";
   const Members cases = {
       {filter, "a blockbloom filter"},
       {compress(ARCHIVE_FILTER_ZSTD, filter), "a blockbloom filter"},
@@ -162,12 +182,15 @@ TEST(NotAList, IsRefusedForWhatItIs) {
 }
 
 TEST(Files, ProgressEndsAtTheirStoredSize) {
-  const Strings paths = {write_file("a", numbers(50'000)), write_file("b", compress(ARCHIVE_FILTER_GZIP, numbers(50'000)))};
+  const Strings paths = {write_file("a", numbers(50'000)),
+                         write_file("b", compress(ARCHIVE_FILTER_GZIP, numbers(50'000)))};
   std::vector<std::uint64_t> done;
-  const ScanSummary summary = scan(paths, {.threads = 2}, {}, {.progress = [&](std::uint64_t bytes) { done.push_back(bytes); }});
+  const ScanSummary summary = scan(
+      paths, {.threads = 2}, {}, {.progress = [&](std::uint64_t bytes) { done.push_back(bytes); }});
   EXPECT_EQ(summary.rows, 100'000U);
   EXPECT_TRUE(std::ranges::is_sorted(done));
-  EXPECT_EQ(done.back(), std::filesystem::file_size(paths[0]) + std::filesystem::file_size(paths[1]));
+  EXPECT_EQ(done.back(),
+            std::filesystem::file_size(paths[0]) + std::filesystem::file_size(paths[1]));
   EXPECT_EQ(done.back(), input_bytes(paths));
 }
 
@@ -192,15 +215,22 @@ TEST(Pipes, EachRowComesOutBeforeTheNextGoesIn) {
         next < 5 ? pipe.send(name + std::to_string(next) + '\n') : pipe.finish();
       }
     };
-    EXPECT_EQ(scan(pipe.paths(), {.column = column, .threads = 3}, {.type = KeyType::integer}, {.emit = answer}).rows, 5U);
+    EXPECT_EQ(scan(pipe.paths(), {.column = column, .threads = 3}, {.type = KeyType::integer},
+                   {.emit = answer})
+                  .rows,
+              5U);
   }
 }
 
 TEST(Pipes, BytesMayComeOneAtATime) {
-  const std::string utf16 = encode<char16_t>(u"\uFEFFsep=;\r\nTitle\r\nx;id\r\n\"a\nb\";1\r\nc;2", false);
-  for (const std::string& bytes : {utf16, compress(ARCHIVE_FILTER_GZIP, utf16), zip({{"a", utf16}})}) {
+  const std::string utf16 =
+      encode<char16_t>(u"\uFEFFsep=;\r\nTitle\r\nx;id\r\n\"a\nb\";1\r\nc;2", false);
+  for (const std::string& bytes :
+       {utf16, compress(ARCHIVE_FILTER_GZIP, utf16), zip({{"a", utf16}})}) {
     Pipe pipe;
-    auto seen = std::async(std::launch::async, [&] { return scan_paths(pipe.paths(), {.options = {.column = "id", .threads = 2}}); });
+    auto seen = std::async(std::launch::async, [&] {
+      return scan_paths(pipe.paths(), {.options = {.column = "id", .threads = 2}});
+    });
     for (const char byte : bytes) {
       pipe.send({&byte, 1});
       std::this_thread::sleep_for(std::chrono::microseconds(200));
@@ -213,7 +243,10 @@ TEST(Pipes, BytesMayComeOneAtATime) {
 TEST(Pipes, AFailureDoesNotWaitForMoreInput) {
   Pipe pipe;
   pipe.send("1\nx2\n");
-  EXPECT_TRUE(has(scan_paths(pipe.paths(), {.keys = {.type = KeyType::integer}, .options = {.threads = 4}}).error, ":2: "));
+  EXPECT_TRUE(
+      has(scan_paths(pipe.paths(), {.keys = {.type = KeyType::integer}, .options = {.threads = 4}})
+              .error,
+          ":2: "));
   pipe.send("1\n");
   const auto fail = [](const Batch&) { throw std::range_error("from a handler"); };
   EXPECT_THROW(scan(pipe.paths(), {.threads = 4}, {}, {.work = fail}), std::range_error);

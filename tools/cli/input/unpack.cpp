@@ -73,12 +73,25 @@ class GzipStream final : public Stream {
   z_stream zlib_{};
 };
 
-enum class Packing : std::uint8_t { none, gzip, compressed, archive };
+enum class Packing : std::uint8_t { none, gzip, compressed, zip, tar };
+
+// A zip ends with a record of 22 bytes and a comment.
+constexpr std::size_t zip_trailer_bytes = 22;
+constexpr std::size_t max_zip_trailer_bytes = zip_trailer_bytes + UINT16_MAX;
+
+bool zip_trailer_counts(std::string_view tail, std::uint64_t entries) {
+  const std::size_t at = tail.rfind("PK\5\6", tail.size() - zip_trailer_bytes);
+  if (tail.size() < zip_trailer_bytes || at == std::string_view::npos) return false;
+  const unsigned count =
+      static_cast<std::uint8_t>(tail[at + 10]) + 256U * static_cast<std::uint8_t>(tail[at + 11]);
+  // The greatest count stands for one that is kept in a Zip64 record.
+  return count == entries || count == UINT16_MAX;
+}
 
 // libarchive, reading from a Stream. Compressed data is an archive of one file.
 class Archive {
  public:
-  Archive(Stream& packed, Packing packing) : packed_(packed) {
+  Archive(Stream& packed, Packing packing) : packed_(packed), packing_(packing) {
     if (!archive_) throw std::bad_alloc();
     if (packing == Packing::compressed) {
       archive_read_support_filter_bzip2(archive_.get());
@@ -102,7 +115,11 @@ class Archive {
     while (true) {
       archive_entry* entry = nullptr;
       const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) return std::nullopt;
+      if (status == ARCHIVE_EOF) {
+        check_end();
+        return std::nullopt;
+      }
+      ++entries_;
       // The warning is for a path that the locale cannot spell.
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
       if (archive_entry_is_encrypted(entry) != 0) {
@@ -120,18 +137,42 @@ class Archive {
   }
 
  private:
+  // The next packed bytes, which last until the next call. Empty at the end.
+  std::string_view take() {
+    if (packed_.ahead().empty()) packed_.look_further();
+    const std::string_view bytes = packed_.ahead();
+    packed_.skip(bytes.size());
+    bytes_taken_ += std::ssize(bytes);
+    if (tail_.size() > 2 * max_zip_trailer_bytes)
+      tail_.erase(0, tail_.size() - max_zip_trailer_bytes);
+    tail_ += bytes;
+    return bytes;
+  }
+
+  // libarchive stops without complaint at a damaged header of a later bzip2 stream, and steps over
+  // that of a zip member. Reading on also reaches the checksum of any compression around a tar.
+  void check_end() {
+    while (!take().empty()) {
+    }
+    if (packing_ == Packing::compressed &&
+        archive_filter_bytes(archive_.get(), -1) != bytes_taken_) {
+      damaged(packed_.name(), "other bytes follow it");
+    }
+    if (packing_ == Packing::zip && !zip_trailer_counts(tail_, entries_)) {
+      damaged(packed_.name(), "its directory does not list the files that were found");
+    }
+  }
+
   static la_ssize_t supply(archive* /*archive*/, void* context, const void** bytes) {
     auto& self = *static_cast<Archive*>(context);
     try {
-      if (self.packed_.ahead().empty()) self.packed_.look_further();
+      const std::string_view taken = self.take();
+      *bytes = taken.data();
+      return std::ssize(taken);
     } catch (...) {
       self.read_error_ = std::current_exception();
       return ARCHIVE_FATAL;
     }
-    const std::string_view ahead = self.packed_.ahead();
-    self.packed_.skip(ahead.size());
-    *bytes = ahead.data();
-    return static_cast<la_ssize_t>(ahead.size());
   }
 
   [[noreturn]] void fail() const {
@@ -140,6 +181,10 @@ class Archive {
   }
 
   Stream& packed_;
+  Packing packing_;
+  std::uint64_t entries_ = 0;
+  la_int64_t bytes_taken_ = 0;
+  std::string tail_;
   std::exception_ptr read_error_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
@@ -184,10 +229,9 @@ Packing packing_of(std::string_view start) {
       (start.starts_with("BZh") && starts_with_any(from(4), {"1AY&SY", "\x17\x72\x45\x38"}))) {
     return Packing::compressed;
   }
-  if (starts_with_any(start, {"PK\3\4", "PK\5\6"}) ||
-      starts_with_any(from(tar_magic_offset), {tar_magic_posix, tar_magic_gnu})) {
-    return Packing::archive;
-  }
+  if (starts_with_any(start, {"PK\3\4", "PK\5\6"})) return Packing::zip;
+  if (starts_with_any(from(tar_magic_offset), {tar_magic_posix, tar_magic_gnu}))
+    return Packing::tar;
   return Packing::none;
 }
 
@@ -219,12 +263,11 @@ void unpack(Stream& stream, const std::function<void(Stream&)>& visit, int depth
                                 "META-INF/", "Index/Document.iwa"})) {
       throw InputError(stream.name(), office_document);
     }
-    ArchivedFile file(archive, packing == Packing::archive ? stream.name() + ':' + printable(*path)
-                                                           : stream.name());
+    ArchivedFile file(archive, packing != Packing::compressed
+                                   ? stream.name() + ':' + printable(*path)
+                                   : stream.name());
     unpack(file, visit, depth + 1);
   }
-  // An archive ends before the checksum of any compression around it.
-  while (stream.look_further()) stream.skip(stream.ahead().size());
 }
 
 }  // namespace
