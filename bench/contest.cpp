@@ -84,9 +84,9 @@ double bytes_per_key_at(const Design& design, double rate, const Effort& effort)
   return bytes_per_key;
 }
 
-// Enough keys to touch nearly every line of a filter that a cache could hold.
+// 16 keys for each line of a filter that a cache could hold.
 std::size_t warm_up_keys(const Subject& subject) {
-  return subject.size_bytes() <= std::size_t{64} << 20 ? subject.size_bytes() / 16 : 1;
+  return subject.size_bytes() <= std::size_t{64} << 20 ? subject.size_bytes() / 4 : 1;
 }
 
 Trial probe_trial(const Filled& filled, KeySource& source, const Workload& workload,

@@ -21,9 +21,12 @@ Running& running() {
 }
 
 void warm_up(const Trial& trial) {
-  for (std::size_t items = 0; items < trial.warm_up_items; trial.undo()) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(8);
+  std::size_t items = 0;
+  while (items < trial.warm_up_items && std::chrono::steady_clock::now() < deadline) {
     trial.prepare();
     items += trial.step();
+    trial.undo();
   }
 }
 

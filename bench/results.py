@@ -1,4 +1,4 @@
-"""Reads the harness's JSON. A case's time is its median over the rounds."""
+"""Reads the harness's JSON. A case's time is its best round, as noise only ever adds time."""
 
 import json
 import statistics
@@ -14,7 +14,7 @@ class Case:
 
     name: str
     ns: float  # for a key, or for a byte
-    spread: float  # the median distance of a round from `ns`, as a share of it
+    median_ns: float
     facts: dict[str, float]
 
     @property
@@ -52,10 +52,8 @@ class Results:
         self.cases: dict[str, Case] = {}
         for name, runs in rounds.items():
             times = [run["ns_per_item"] for run in runs]
-            ns = statistics.median(times)
-            spread = statistics.median(abs(time / ns - 1) for time in times)
             facts = {fact: runs[0][fact] for fact in FACTS if fact in runs[0]}
-            self.cases[name] = Case(name, ns, spread, facts)
+            self.cases[name] = Case(name, min(times), statistics.median(times), facts)
 
     def matching(self, pattern: str) -> list[Case]:
         """The cases whose names match a shell pattern, in the order that they ran."""

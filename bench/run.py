@@ -29,8 +29,10 @@ def run(harness: Path, output: str, cases: str, rounds: int, args: argparse.Name
         f"--benchmark_out={raw}",
         *(["--full"] if args.full else []),
     ]
-    if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode != 0:
-        sys.exit(f"{harness} failed")
+    # Google Benchmark's own output has a line for every round of every case.
+    process = subprocess.run(command, capture_output=True, text=True, check=False)
+    if process.returncode != 0:
+        sys.exit(f"{process.stderr}{harness} failed with status {process.returncode}")
     return raw
 
 
@@ -39,8 +41,8 @@ def print_cases(results: Results) -> None:
         cases = list(group)
         print(race)
         for case in cases:
-            line = f"  {case.filter + '/' + case.call:40} {case.ns:8.3f} ns ±{case.spread:4.0%}"
-            line += f" {case.ns / cases[0].ns:6.2f}x"
+            line = f"  {case.filter + '/' + case.call:40} {case.ns:8.3f} ns"
+            line += f" {case.ns / cases[0].ns:6.2f}x  (median {case.median_ns:6.2f})"
             if case.facts.get("modelled_rate"):
                 line += f"  {case.bits_per_key:5.1f} bits  rate {case.facts['measured_rate']:.2e}"
                 line += f"  model {case.facts['modelled_rate']:.2e}"

@@ -144,9 +144,9 @@ def machine(results: Results) -> str:
         for cache in context["caches"]
         if cache["type"] != "Instruction"
     )
-    spreads = sorted(case.spread for case in results.cases.values())
-    noise = f"{spreads[len(spreads) // 2]:.0%}; in the noisiest tenth of the cases, "
-    noise += f"{spreads[len(spreads) * 9 // 10]:.0%} or more"
+    spreads = sorted(case.median_ns / case.ns - 1 for case in results.cases.values())
+    noise = f"typically +{spreads[len(spreads) // 2]:.0%}; in the noisiest tenth of the cases, "
+    noise += f"+{spreads[len(spreads) * 9 // 10]:.0%} or more"
     return markdown(
         ["This run", ""],
         [
@@ -154,7 +154,7 @@ def machine(results: Results) -> str:
             ["Kernel", f"`{context['kernel']}`"],
             ["Software", context["software"]],
             ["Run", f"{context['effort']}, {len(results.cases)} cases"],
-            ["A round's usual distance from its median", noise],
+            ["A case's median round, over its best", noise],
         ],
     )
 
@@ -164,8 +164,8 @@ def every_case(results: Results) -> str:
     for case in results.cases.values():
         rates = (case.facts.get(fact) for fact in ("measured_rate", "modelled_rate"))
         texts = [rate_text(rate) if rate and case.filter != "limit" else "" for rate in rates]
-        lines.append([f"`{case.name}`", time_text(case), f"{case.spread:.0%}", *texts])
-    return markdown(["Case", "Time", "Spread", "Measured rate", "Modelled rate"], lines)
+        lines.append([f"`{case.name}`", time_text(case), f"+{case.median_ns / case.ns - 1:.0%}", *texts])
+    return markdown(["Case", "Time", "Median round", "Measured rate", "Modelled rate"], lines)
 
 
 def all_tables(results: Results) -> dict[str, str]:

@@ -5,6 +5,7 @@
 
 namespace blockbloom::bench {
 
+void schedule_cached_headline(const Effort& effort);
 void schedule_filter(const Effort& effort);
 void schedule_other_filters(const Effort& effort);
 void schedule_whole_filter(const Effort& effort);

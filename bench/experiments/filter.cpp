@@ -22,19 +22,17 @@ std::vector<Call> every_kernel_and_single() {
   return calls;
 }
 
-void headline(const Effort& effort) {
-  for (const Level& level : {l1, l2, l3, dram}) {
-    const auto [shape, rate] = at_capacity(level.bytes);
-    // Only K = 8 keeps a block within a cache line, and the others would take 16 GiB more.
-    std::vector<std::string> ks = {"x8"};
-    if (level.bytes < dram.bytes) ks.insert(ks.end(), {"x4", "x5", "x6", "x7"});
-    Contest(level.point_of("headline"), {shape}, effort)
-        .add({blocked_design(8).with(every_kernel_and_single())})
-        .add_at_rate(only(boost_native_designs(), ks), rate)
-        .add_at_rate(only(boost_avx2_designs(), ks), rate)
-        .add({limit_design(), reference_design()})
-        .schedule();
-  }
+void headline(const Level& level, const Effort& effort) {
+  const auto [shape, rate] = at_capacity(level.bytes);
+  // The others lay blocks across cache lines, and lose by it once a line costs a miss.
+  std::vector<std::string> layouts = {"32x8", "64x4", "64x8"};
+  if (level.bytes < dram.bytes) layouts.insert(layouts.end(), {"32x4", "32x6"});
+  Contest(level.point_of("headline"), {shape}, effort)
+      .add({blocked_design(8).with(every_kernel_and_single())})
+      .add_at_rate(only(boost_native_designs(), layouts), rate)
+      .add_at_rate(only(boost_avx2_designs(), layouts), rate)
+      .add({limit_design(), reference_design()})
+      .schedule();
 }
 
 void low_rate(const Effort& effort) {
@@ -131,9 +129,13 @@ void threads(const Effort& effort) {
 
 }  // namespace
 
+void schedule_cached_headline(const Effort& effort) {
+  for (const Level& level : {l1, l2, l3}) headline(level, effort);
+}
+
 void schedule_filter(const Effort& effort) {
-  for (const auto experiment :
-       {headline, low_rate, batch_sizes, hit_rates, strings, key_types, threads}) {
+  headline(dram, effort);
+  for (const auto experiment : {low_rate, batch_sizes, hit_rates, strings, key_types, threads}) {
     experiment(effort);
   }
 }

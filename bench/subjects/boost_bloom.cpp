@@ -87,14 +87,16 @@ Design design(const std::string& word_bits) {
           {{.name = "batch"}, {.name = "single", .method = Method::single}}};
 }
 
-template <std::size_t... k>
-std::vector<Design> designs() {
-  return {design<boost::bloom::fast_multiblock32<k>>("32")...,
-          design<boost::bloom::fast_multiblock64<k>>("64")...};
-}
-
 }  // namespace
 
-std::vector<Design> BOOST_DESIGNS() { return designs<4, 5, 6, 7, 8, 12, 16>(); }
+// A K that is left out runs the same instructions as one of these, on blocks no better aligned.
+std::vector<Design> BOOST_DESIGNS() {
+  using boost::bloom::fast_multiblock32;
+  using boost::bloom::fast_multiblock64;
+  return {design<fast_multiblock32<4>>("32"),  design<fast_multiblock32<6>>("32"),
+          design<fast_multiblock32<8>>("32"),  design<fast_multiblock32<12>>("32"),
+          design<fast_multiblock32<16>>("32"), design<fast_multiblock64<4>>("64"),
+          design<fast_multiblock64<8>>("64"),  design<fast_multiblock64<12>>("64")};
+}
 
 }  // namespace blockbloom::bench
