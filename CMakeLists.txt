@@ -25,13 +25,15 @@ target_include_directories(blockbloom
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(blockbloom PRIVATE
-  $<BUILD_INTERFACE:${BLOCKBLOOM_HWY_TARGET}> $<INSTALL_INTERFACE:hwy::hwy>
-  $<BUILD_INTERFACE:blockbloom_xxhash> Threads::Threads)
+  $<BUILD_INTERFACE:blockbloom_highway> $<BUILD_INTERFACE:blockbloom_xxhash> Threads::Threads)
 add_subdirectory(simd)
 add_subdirectory(src)
 
 if(BLOCKBLOOM_PROGRAM)
   add_subdirectory(tools/cli)
+endif()
+if(BLOCKBLOOM_DUCKDB)
+  add_subdirectory(tools/duckdb)
 endif()
 if(BLOCKBLOOM_BENCH)
   add_subdirectory(bench)

@@ -15,7 +15,8 @@ target_link_libraries(blockbloom_bench PRIVATE
 # These only name the cases and call the subjects, and compile in half the time. At -O3, GCC 12 also
 # warns falsely about their strings.
 set_source_files_properties(${experiments} PROPERTIES COMPILE_OPTIONS -O1)
-set(software "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "Highway ${hwy_VERSION}")
+set(software "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+             "Highway ${BLOCKBLOOM_HIGHWAY_VERSION}")
 
 # Each build of Boost.Bloom is a shared library that binds its own symbols. In one program, the
 # linker would keep one copy of each inline function, whichever flags it was compiled with.

@@ -1,49 +1,61 @@
-# The library's dependencies. Each is the host project's target if there is one, or else the
-# system's copy, or else a pinned release.
+# The library's dependencies, as the targets blockbloom_highway and blockbloom_xxhash. Each is the
+# host project's target if there is one, or else the system's copy, or else a pinned release. Only
+# their headers are used, so an installed blockbloom needs neither.
 include(FetchContent)
 find_package(Threads REQUIRED)
 
-function(blockbloom_fetch_highway)
-  message(STATUS "Highway 1.0.3 or later was not found: fetching it")
-  set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)  # so that these variables outrank Highway's cache entries
-  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-  set(HWY_ENABLE_CONTRIB OFF)
-  set(HWY_ENABLE_EXAMPLES OFF)
-  set(HWY_ENABLE_TESTS OFF)
-  set(HWY_ENABLE_INSTALL ${BLOCKBLOOM_INSTALL})
-  set(HWY_FORCE_STATIC_LIBS ON)
-  FetchContent_Declare(highway
-    GIT_REPOSITORY https://github.com/google/highway.git GIT_TAG 1.4.0 GIT_SHALLOW ON)
-  FetchContent_MakeAvailable(highway)
-  set_target_properties(hwy PROPERTIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES ${highway_SOURCE_DIR})
+# Sets `result` to the MAJOR.MINOR.PATCH that the headers define with this prefix.
+function(blockbloom_read_version result prefix)
+  set(version "")
+  foreach(header IN LISTS ARGN)
+    if(EXISTS ${header})
+      file(STRINGS ${header} lines REGEX "^#define ${prefix}_(MAJOR|MINOR|PATCH|RELEASE) ")
+      list(TRANSFORM lines REPLACE "^[^0-9]+([0-9]+).*" "\\1")
+      list(APPEND version ${lines})
+    endif()
+  endforeach()
+  list(JOIN version . version)
+  set(${result} "${version}" PARENT_SCOPE)
 endfunction()
 
-if(NOT TARGET hwy::hwy AND NOT TARGET hwy)
-  find_package(hwy 1.0.3 CONFIG QUIET)
-  if(NOT hwy_FOUND)
-    blockbloom_fetch_highway()
-  endif()
-endif()
-if(TARGET hwy::hwy)
-  set(BLOCKBLOOM_HWY_TARGET hwy::hwy)
-else()
-  set(BLOCKBLOOM_HWY_TARGET hwy)
-endif()
+# Defines blockbloom_NAME. The cache variable BLOCKBLOOM_NAME_DIR is the system's include folder,
+# and BLOCKBLOOM_NAME_VERSION is set to the version in use, unless that is the host's.
+function(blockbloom_use_headers name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "VERSION_PREFIX;MINIMUM;REPOSITORY;TAG"
+                        "HOST_TARGETS;HEADERS")
+  add_library(blockbloom_${name} INTERFACE)
+  foreach(target IN LISTS ARG_HOST_TARGETS)
+    if(TARGET ${target})
+      target_link_libraries(blockbloom_${name} INTERFACE ${target})
+      return()
+    endif()
+  endforeach()
 
-# Only the header is used, with XXH_INLINE_ALL, so no symbol can clash with a host's own xxHash.
-add_library(blockbloom_xxhash INTERFACE)
-if(TARGET xxHash::xxhash)
-  target_link_libraries(blockbloom_xxhash INTERFACE xxHash::xxhash)
-elseif(TARGET xxhash)
-  target_link_libraries(blockbloom_xxhash INTERFACE xxhash)
-else()
-  find_path(BLOCKBLOOM_XXHASH_DIR xxhash.h DOC "The folder of xxhash.h, 0.8 or later")
-  if(NOT BLOCKBLOOM_XXHASH_DIR)
-    message(STATUS "xxHash was not found: fetching it")
-    FetchContent_Declare(xxhash
-      GIT_REPOSITORY https://github.com/Cyan4973/xxHash.git GIT_TAG v0.8.3 GIT_SHALLOW ON)
-    FetchContent_MakeAvailable(xxhash)
-    set(BLOCKBLOOM_XXHASH_DIR ${xxhash_SOURCE_DIR})
+  string(TOUPPER BLOCKBLOOM_${name} variable)
+  find_path(${variable}_DIR NAMES ${ARG_HEADERS} DOC "The folder with ${name}'s headers")
+  set(folder ${${variable}_DIR})
+  list(TRANSFORM ARG_HEADERS PREPEND ${folder}/ OUTPUT_VARIABLE headers)
+  blockbloom_read_version(version ${ARG_VERSION_PREFIX} ${headers})
+  if("${version}" VERSION_LESS ${ARG_MINIMUM})
+    message(STATUS "${name} ${ARG_MINIMUM} or later was not found: fetching ${ARG_TAG}")
+    # A subfolder without a CMakeLists.txt, so that nothing of it is built.
+    FetchContent_Declare(blockbloom_${name} GIT_REPOSITORY ${ARG_REPOSITORY} GIT_TAG ${ARG_TAG}
+                         GIT_SHALLOW ON SOURCE_SUBDIR headers-only)
+    FetchContent_MakeAvailable(blockbloom_${name})
+    set(folder ${blockbloom_${name}_SOURCE_DIR})
+    string(REGEX REPLACE "^v" "" version ${ARG_TAG})
   endif()
-  target_include_directories(blockbloom_xxhash SYSTEM INTERFACE ${BLOCKBLOOM_XXHASH_DIR})
-endif()
+  target_include_directories(blockbloom_${name} SYSTEM INTERFACE ${folder})
+  set(${variable}_VERSION ${version} PARENT_SCOPE)
+endfunction()
+
+blockbloom_use_headers(highway
+  HOST_TARGETS hwy::hwy hwy
+  HEADERS hwy/highway.h hwy/base.h VERSION_PREFIX HWY MINIMUM 1.0.3
+  REPOSITORY https://github.com/google/highway.git TAG 1.4.0)
+
+# The sources define XXH_INLINE_ALL, so no symbol can clash with a host's own xxHash.
+blockbloom_use_headers(xxhash
+  HOST_TARGETS xxHash::xxhash xxhash
+  HEADERS xxhash.h VERSION_PREFIX XXH_VERSION MINIMUM 0.8.0
+  REPOSITORY https://github.com/Cyan4973/xxHash.git TAG v0.8.3)
