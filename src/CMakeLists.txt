@@ -2,6 +2,7 @@ target_sources(blockbloom PRIVATE
   batch.cpp
   batch_prober.cpp
   buffer.cpp
+  c_api/calls.cpp
   checks.cpp
   classic_filter.cpp
   concurrent_insert.cpp

@@ -18,6 +18,7 @@ function(blockbloom_add_test name)
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}")
 endfunction()
 
+add_subdirectory(c_api)
 add_subdirectory(fuzz)
 add_subdirectory(library)
 add_subdirectory(parquet_arrow)

@@ -1,0 +1,228 @@
+// The blocked Bloom filter for C99, and for any language that can call C. Each call is the C++ call
+// of the same name, whose header has the details.
+//
+//   blockbloom_plan plan;
+//   blockbloom_filter* filter = NULL;
+//   blockbloom_keys keys = {.format = BLOCKBLOOM_INT64, .values = ids, .count = count};
+//   if (blockbloom_plan_for_rate(count, 0.01, BLOCKBLOOM_ROUND_TIGHT, &plan) ||
+//       blockbloom_create(&plan, NULL, &filter) || blockbloom_insert(filter, &keys)) {
+//     puts(blockbloom_last_error());
+//   }
+//   blockbloom_destroy(filter);
+//
+// No exception escapes. A call that fails changes no filter and no output, except that a handle
+// to be made is set to NULL. A null pointer, unless it is allowed or stands for an empty array, is
+// BLOCKBLOOM_INVALID_ARGUMENT; the few calls that return no status need valid pointers.
+//
+// Threads: any number may probe, or any number may call blockbloom_insert_concurrently(). Every
+// other write needs the filter to itself.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Errors
+
+typedef enum blockbloom_status {
+  BLOCKBLOOM_OK = 0,
+  BLOCKBLOOM_INVALID_ARGUMENT = 1,
+  BLOCKBLOOM_INCOMPATIBLE_FILTERS = 2,
+  BLOCKBLOOM_FORMAT_ERROR = 3,
+  BLOCKBLOOM_IO_ERROR = 4,
+  BLOCKBLOOM_OUT_OF_MEMORY = 5,
+  BLOCKBLOOM_OTHER_ERROR = 6  // such as a thread that could not be started
+} blockbloom_status;
+
+// The cause of this thread's latest failure, or "". Its next failure overwrites the text.
+const char* blockbloom_last_error(void);
+
+// ---- Sizing
+
+// A filter takes plan.blocks times this many bytes, aligned to as many.
+#define BLOCKBLOOM_BLOCK_BYTES 64
+
+typedef struct blockbloom_plan {
+  uint64_t blocks;
+  uint32_t k;     // bits set by a key: 8 or 16
+  uint64_t keys;  // with up to this many distinct keys...
+  double rate;    // ...the false-positive rate is at most this
+} blockbloom_plan;
+
+// Values for `rounding`. Where the key count is unknown, plan a power of two and fold afterwards.
+enum { BLOCKBLOOM_ROUND_TIGHT = 0, BLOCKBLOOM_ROUND_POWER_OF_TWO = 1 };
+
+blockbloom_status blockbloom_plan_for_rate(uint64_t keys, double rate, int rounding,
+                                           blockbloom_plan* plan);
+blockbloom_status blockbloom_plan_for_memory(uint64_t keys, uint64_t bytes, int rounding,
+                                             blockbloom_plan* plan);
+blockbloom_status blockbloom_rate_at(const blockbloom_plan* plan, uint64_t load, double* rate);
+
+// ---- Keys
+
+// Values for blockbloom_keys.format. Equal numbers are equal keys in every format, as are equal
+// strings.
+enum {
+  BLOCKBLOOM_INT8 = 1,
+  BLOCKBLOOM_UINT8 = 2,
+  BLOCKBLOOM_INT16 = 3,
+  BLOCKBLOOM_UINT16 = 4,
+  BLOCKBLOOM_INT32 = 5,
+  BLOCKBLOOM_UINT32 = 6,
+  BLOCKBLOOM_INT64 = 7,
+  BLOCKBLOOM_UINT64 = 8,
+  BLOCKBLOOM_FLOAT = 9,
+  BLOCKBLOOM_DOUBLE = 10,
+  BLOCKBLOOM_HASHES = 11,       // from blockbloom_hash_*(), with the filter's seed
+  BLOCKBLOOM_STRINGS_32 = 12,   // Arrow's: count + 1 rising int32_t `offsets` into `values`
+  BLOCKBLOOM_STRINGS_64 = 13,   // the same, with int64_t
+  BLOCKBLOOM_FIXED_WIDTH = 14,  // strings of `width` bytes each, end to end
+};
+
+// A column of keys, borrowed for one call. Leave zero what its format does not use.
+typedef struct blockbloom_keys {
+  int format;
+  const void* values;
+  size_t count;
+  const void* offsets;
+  size_t width;
+  // Arrow's bitmap, or NULL: row i is null where bit validity_offset + i is clear. A null is never
+  // inserted and never matches.
+  const uint8_t* validity;
+  size_t validity_offset;
+} blockbloom_keys;
+
+// To hash once and probe many filters, or to make a batch of strings that lie apart.
+blockbloom_status blockbloom_hash_keys(uint64_t seed, const blockbloom_keys* keys, uint64_t* hashes,
+                                       size_t capacity);
+uint64_t blockbloom_hash_string(uint64_t seed, const char* bytes, size_t size);
+
+// ---- Making filters
+
+// A handle to const is a view: it can only be read.
+typedef struct blockbloom_filter blockbloom_filter;
+
+// `allocate` returns NULL if it must refuse, and must not longjmp. Its memory need not be zeroed.
+typedef struct blockbloom_allocator {
+  void* (*allocate)(void* context, size_t size, size_t alignment);
+  void (*deallocate)(void* context, void* memory, size_t size, size_t alignment);
+  void* context;  // must outlive the filter, its copies and its folds
+} blockbloom_allocator;
+
+// Filters merge only if their schemes are equal. Wherever a scheme or an allocator is taken, NULL
+// means the default: seed 0 and no label, or the system's memory.
+typedef struct blockbloom_scheme {
+  uint64_t seed;
+  const char* key_type;  // a label of up to 32 printable ASCII characters, or NULL
+} blockbloom_scheme;
+
+blockbloom_status blockbloom_create(const blockbloom_plan* plan, const blockbloom_scheme* scheme,
+                                    blockbloom_filter** filter);
+blockbloom_status blockbloom_create_with_allocator(const blockbloom_plan* plan,
+                                                   const blockbloom_scheme* scheme,
+                                                   const blockbloom_allocator* allocator,
+                                                   blockbloom_filter** filter);
+// Clears `memory`, which must outlive the filter, and never frees it.
+blockbloom_status blockbloom_create_in(const blockbloom_plan* plan, const blockbloom_scheme* scheme,
+                                       void* memory, size_t size, blockbloom_filter** filter);
+
+// A writable copy of a filter or a view.
+blockbloom_status blockbloom_copy(const blockbloom_filter* filter,
+                                  const blockbloom_allocator* allocator, blockbloom_filter** copy);
+
+// A new filter at 1/factor the size, or at the smallest power-of-two fraction that keeps `rate`.
+blockbloom_status blockbloom_fold(const blockbloom_filter* filter, uint64_t factor,
+                                  blockbloom_filter** folded);
+blockbloom_status blockbloom_fold_to_rate(const blockbloom_filter* filter, double rate,
+                                          blockbloom_filter** folded);
+
+// Frees a filter or a view. NULL is allowed.
+void blockbloom_destroy(const blockbloom_filter* filter);
+
+// ---- Writing
+
+blockbloom_status blockbloom_insert(blockbloom_filter* filter, const blockbloom_keys* keys);
+blockbloom_status blockbloom_insert_parallel(blockbloom_filter* filter, const blockbloom_keys* keys,
+                                             unsigned threads);
+blockbloom_status blockbloom_insert_concurrently(blockbloom_filter* filter,
+                                                 const blockbloom_keys* keys);
+// Sets a row's bit, as blockbloom_may_contain() does, if its key may have been there already.
+blockbloom_status blockbloom_test_and_insert(blockbloom_filter* filter, const blockbloom_keys* keys,
+                                             uint8_t* bitmap, size_t bitmap_size, size_t* hits);
+blockbloom_status blockbloom_insert_int(blockbloom_filter* filter, int64_t key);
+blockbloom_status blockbloom_insert_string(blockbloom_filter* filter, const char* bytes,
+                                           size_t size);
+
+blockbloom_status blockbloom_merge(blockbloom_filter* filter, const blockbloom_filter* other);
+blockbloom_status blockbloom_intersect(blockbloom_filter* filter, const blockbloom_filter* other);
+blockbloom_status blockbloom_clear(blockbloom_filter* filter);
+
+// ---- Probing
+
+// One bit a row, lowest first, in (count + 7) / 8 bytes: clear if the key was never inserted.
+blockbloom_status blockbloom_may_contain(const blockbloom_filter* filter,
+                                         const blockbloom_keys* keys, uint8_t* bitmap,
+                                         size_t bitmap_size, size_t* hits);
+// The indices of the hits, in order. `rows` needs room for every key.
+blockbloom_status blockbloom_select(const blockbloom_filter* filter, const blockbloom_keys* keys,
+                                    uint32_t* rows, size_t capacity, size_t* hits);
+// The same among `count` candidate rows. `rows` needs room for as many, and may be `candidates`.
+blockbloom_status blockbloom_select_among(const blockbloom_filter* filter,
+                                          const blockbloom_keys* keys, const uint32_t* candidates,
+                                          size_t count, uint32_t* rows, size_t* hits);
+bool blockbloom_may_contain_int(const blockbloom_filter* filter, int64_t key);
+bool blockbloom_may_contain_string(const blockbloom_filter* filter, const char* bytes, size_t size);
+
+// ---- Inspecting
+
+typedef struct blockbloom_statistics {
+  double fill;            // the share of bits that are set
+  double estimated_keys;  // distinct ones
+  double rate;            // the false-positive rate as the filter stands
+} blockbloom_statistics;
+
+// Reads the whole filter.
+blockbloom_status blockbloom_get_statistics(const blockbloom_filter* filter,
+                                            blockbloom_statistics* statistics);
+blockbloom_plan blockbloom_get_plan(const blockbloom_filter* filter);
+// The label and the blocks are valid while the filter lives.
+blockbloom_scheme blockbloom_get_scheme(const blockbloom_filter* filter);
+const void* blockbloom_get_blocks(const blockbloom_filter* filter);
+bool blockbloom_equal(const blockbloom_filter* a, const blockbloom_filter* b);
+
+// ---- Files, bytes and views. All but blockbloom_view_blocks() verify what they read.
+
+// Atomic: the path has the old file or the new one, whole.
+blockbloom_status blockbloom_save(const blockbloom_filter* filter, const char* path);
+blockbloom_status blockbloom_load(const char* path, const blockbloom_allocator* allocator,
+                                  blockbloom_filter** filter);
+blockbloom_status blockbloom_map(const char* path, const blockbloom_filter** view);
+
+// The bytes of the file that blockbloom_save() would write.
+blockbloom_status blockbloom_serialized_size(const blockbloom_filter* filter, size_t* size);
+blockbloom_status blockbloom_serialize(const blockbloom_filter* filter, void* bytes,
+                                       size_t capacity);
+blockbloom_status blockbloom_deserialize(const void* bytes, size_t size,
+                                         const blockbloom_allocator* allocator,
+                                         blockbloom_filter** filter);
+
+// Views copy nothing, so the bytes must outlive them. Any alignment works, and 64 is fastest.
+blockbloom_status blockbloom_view_serialized(const void* bytes, size_t size,
+                                             const blockbloom_filter** view);
+blockbloom_status blockbloom_view_blocks(const void* blocks, size_t size,
+                                         const blockbloom_plan* plan,
+                                         const blockbloom_scheme* scheme,
+                                         const blockbloom_filter** view);
+
+// ---- Kernels
+
+blockbloom_status blockbloom_kernel_name(const char** name);
+blockbloom_status blockbloom_force_kernel(const char* name);
+
+#ifdef __cplusplus
+}
+#endif

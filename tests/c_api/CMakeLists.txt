@@ -1,0 +1,6 @@
+enable_language(C)
+add_executable(c_api_test c_api_test.c)
+set_target_properties(c_api_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(c_api_test PRIVATE blockbloom::blockbloom Threads::Threads)
+add_test(NAME c_api_test COMMAND c_api_test)
+set_tests_properties(c_api_test PROPERTIES LABELS threads)
