@@ -9,11 +9,12 @@
 #include <hwy/foreach_target.h>
 
 #include "simd/text/digits-inl.h"
+#include "simd/text/layouts-inl.h"
 #include "simd/text/rows-inl.h"
 
 namespace blockbloom::simd::text::HWY_NAMESPACE {
 
-inline constexpr Kernels target_kernels{split, last_csv_line_end, read_digits};
+inline constexpr Kernels target_kernels{split, last_csv_line_end, read_digits, pick_digits};
 
 }  // namespace blockbloom::simd::text::HWY_NAMESPACE
 

@@ -59,6 +59,8 @@ inline constexpr std::size_t max_digits = 16;
 inline constexpr std::size_t head_digits = 4;
 inline constexpr std::size_t heads = 10'000;
 
+struct LayoutTable;
+
 struct Kernels {
   // Finds the rows that are not empty, without their line ends, and for CSV the positions of the
   // separators outside quotes. The text starts at the start of a row, and is under 2 GiB.
@@ -72,6 +74,11 @@ struct Kernels {
   // Other cells get a shape below `heads`.
   void (*read_digits)(const char* text, std::span<const Span> cells, std::uint64_t* values,
                       std::uint32_t* shapes);
+
+  // For each cell that fits a layout, writes its digits to `text`, which has max_digits bytes a
+  // cell, and tells where they lie and whether they follow a +. Other cells get no digits.
+  void (*pick_digits)(std::span<const std::string_view> cells, const LayoutTable& table, char* text,
+                      Span* numbers, bool* pluses);
 };
 
 // The kernels for a result of blockbloom::kernel_name().

@@ -129,7 +129,9 @@ TEST(KeyTypes, ShortcutsAgreeWithTheFullRules) {
       {{KeyType::ip}, "2001:db8::A:1"},
       {{KeyType::ip}, "1:22:333:4444:a:bb:ccc:DDDD"},
       {{KeyType::url}, "HTTPS://www.Example.com:443/A/b?c=D#e"},
-      {{KeyType::url}, "http://a.example"}};
+      {{KeyType::url}, "http://a.example:65535?q"},
+      {{KeyType::url}, "http://a.example"},
+      {{KeyType::text}, "\u00E9e\u0301 \u4E2D\u00A0\uD55C\u212B"}};
   std::mt19937_64 random(1);
   for (const auto& [options, sample] : samples) {
     CellReader read(options);

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "blockbloom/error.h"
+#include "blockbloom/kernel.h"
 #include "tests/keys/support.h"
 #include "tools/cli/keys/phone/digit_pattern.h"
 #include "tools/cli/keys/phone/rule_finder.h"
@@ -15,10 +16,15 @@ using Spellings = std::initializer_list<std::string>;
 
 // Each is read twice: by the full rules, and then by what the parser has learned.
 void expect_number(const char* region, const char* key, Spellings cells) {
-  CellReader read({KeyType::phone, region});
-  for (const std::string& cell : cells) {
-    for (int pass = 0; pass < 2; ++pass) EXPECT_EQ(read(cell), key) << cell;
+  for (const std::string_view kernel : supported_kernels()) {
+    force_kernel(kernel);
+    CellReader read({KeyType::phone, region});
+    for (const std::string& cell : cells) {
+      for (const char padding : {'7', ' '})
+        EXPECT_EQ(read(cell, padding), key) << kernel << " " << cell;
+    }
   }
+  force_kernel(supported_kernels().front());
 }
 
 void expect_unreadable(const char* region, std::string_view cause, Spellings cells) {
@@ -118,13 +124,47 @@ TEST(PhoneKeys, ValidityBreaksATieWithTheCountryCode) {
   expect_number("intl", "4917612345601", {"4917612345601"});
 }
 
-TEST(PhoneKeys, ALayoutNeverVouchesForItsDigits) {
-  CellReader read({KeyType::phone, "DE"});
-  for (const char* cell :
-       {"0899-87-65", "2023-11-30", "89987654.0", "89987654.5", "0049 89 9/87654",
-        "0899 87 6/54321", "899876.0 x.0", "899876.5 x.0", "89987654 ３", "89987655 ３"}) {
-    for (int pass = 0; pass < 2; ++pass)
-      EXPECT_EQ(read(cell), CellReader({KeyType::phone, "DE"})(cell)) << cell;
+TEST(PhoneKeys, ALayoutHoldsForAnyDigitsAndNothingElse) {
+  std::mt19937_64 random(3);
+  for (const std::string_view kernel : supported_kernels()) {
+    force_kernel(kernel);
+    CellReader read({KeyType::phone, "DE"});
+    for (const std::string sample :
+         {"2023-11-30", "15.11.23", "89987654.0", "8.9987654000E+07", "0049 89 9/87654",
+          "0049899 8765432", "899876.0 x10", "89,987,654", "+49 (0)89 987654 ext. 1",
+          "\u202A+49 ８９ ９８７６５４０１２３\u202C", "٠٨٩ ٩٨٧٦٥٤", "089987654０"}) {
+      for (int i = 0; i < 300; ++i) {
+        std::string cell = sample;
+        for (int edits = i % 3; edits > 0; --edits) {
+          char& byte = cell[random() % cell.size()];
+          byte = static_cast<char>((byte & 0xF0) | static_cast<int>(random() % 12));
+        }
+        ASSERT_EQ(read(cell), by_authority("DE", cell)) << kernel << " " << cell;
+      }
+    }
+  }
+  force_kernel(supported_kernels().front());
+}
+
+TEST(PhoneKeys, ABatchKeepsItsOrder) {
+  std::string text(cell_padding, '1');
+  std::vector<std::size_t> ends{text.size()};
+  for (int i = 0; i < 900; ++i) {
+    text += i % 3 == 0 ? "(415) 555-" + std::to_string(1000 + i) : i % 3 == 1 ? "" : "555-0188";
+    ends.push_back(text.size());
+  }
+  text.append(cell_padding, '1');
+  std::vector<std::string_view> cells;
+  for (std::size_t i = 1; i < ends.size(); ++i)
+    cells.emplace_back(&text[ends[i - 1]], ends[i] - ends[i - 1]);
+  const auto parser = make_key_parser({KeyType::phone, "US"});
+  const ParsedKeys parsed = parser->parse(cells);
+  ASSERT_EQ(parsed.integers.size(), 300U);
+  ASSERT_EQ(parsed.unreadable.size(), 300U);
+  for (std::size_t i = 0; i < 300; ++i) {
+    ASSERT_EQ(parsed.integers[i], 14155551000 + 3 * i);
+    ASSERT_EQ(parsed.cells[i], 3 * i);
+    ASSERT_EQ(parsed.unreadable[i].cell, 3 * i + 2);
   }
 }
 

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "tools/cli/keys/ascii.h"
+#include "tools/cli/keys/cell_parser.h"
 #include "tools/cli/keys/key_parser.h"
 #include "tools/cli/keys/phone/dialler.h"
+#include "tools/cli/keys/phone/spelling.h"
 
 namespace blockbloom::cli {
 
@@ -53,11 +55,15 @@ class CellReader {
   std::unique_ptr<KeyParser> parser_;
 };
 
-// libphonenumber's answer for digits that may follow a +, as CellReader would describe it.
-inline std::string by_authority(std::string_view region, std::string_view digits) {
-  const bool plus = ascii::strip_prefix(digits, "+") || region == phone::international_region;
+// What CellReader should say of a phone number: libphonenumber's answer, with nothing remembered.
+inline std::string by_authority(std::string_view region, std::string_view cell) {
+  if (unicode::trim(cell).empty()) return "skipped";
+  const auto authority = phone::make_authority(phone::region_named(region));
+  phone::Spelling spelling{.plus = region == phone::international_region};
   std::uint64_t key = 0;
-  const Cause cause = phone::make_authority(phone::region_named(region))->read(digits, plus, key);
+  Cause cause =
+      unicode::is_utf8(cell) ? phone::read_spelling(cell, *authority, spelling) : not_utf8;
+  if (cause.empty()) cause = authority->read(spelling.digits, spelling.plus, key);
   return cause.empty() ? std::to_string(key) : "! " + std::string(cause);
 }
 

@@ -19,4 +19,4 @@ target_include_directories(blockbloom_keys PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(blockbloom_keys SYSTEM PRIVATE ${PHONENUMBER_INCLUDE_DIR})
 target_link_libraries(blockbloom_keys
   PUBLIC blockbloom::blockbloom
-  PRIVATE ICU::uc ${PHONENUMBER_LIBRARY} protobuf::libprotobuf)
+  PRIVATE blockbloom_text_kernels ICU::uc ${PHONENUMBER_LIBRARY} protobuf::libprotobuf)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace blockbloom::cli::ascii {
@@ -22,13 +23,18 @@ constexpr bool is_number(std::string_view text) {
 }
 
 constexpr bool has_any(std::string_view text, std::string_view characters) {
-  return text.find_first_of(characters) != std::string_view::npos;
+  return std::ranges::find_first_of(text, characters) != text.end();
 }
 
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
+}
+
+inline void append_lower(std::string_view text, std::string& out) {
+  out += text;
+  for (std::size_t i = out.size() - text.size(); i < out.size(); ++i) out[i] = to_lower(out[i]);
 }
 
 // Removes `prefix`, given in lower case, if the text starts with it in any case.

@@ -1,4 +1,4 @@
-// The loop over a batch that all key types but `bytes` share.
+// The work on a batch that the key types share.
 #pragma once
 
 #include <cstddef>
@@ -18,6 +18,41 @@
 
 namespace blockbloom::cli {
 
+inline constexpr Cause not_utf8 =
+    "not UTF-8: save the file as UTF-8, or use --type bytes to compare raw bytes";
+
+// The memory behind a ParsedKeys.
+template <class Key>
+struct BatchResults {
+  // Makes room for a key a cell.
+  void start(std::size_t size) {
+    unreadable.clear();
+    if (keys.size() >= size) return;
+    keys.resize(size);
+    cells.resize(size);
+  }
+
+  // Whether the cell was read. If not, records why.
+  bool accept(std::uint32_t cell, Cause cause) {
+    if (!cause.empty()) unreadable.push_back({cell, cause});
+    return cause.empty();
+  }
+
+  [[nodiscard]] ParsedKeys first(std::size_t count) const {
+    ParsedKeys parsed{.cells = {cells.data(), count}, .unreadable = unreadable};
+    if constexpr (std::is_integral_v<Key>) {
+      parsed.integers = {keys.data(), count};
+    } else {
+      parsed.strings = {keys.data(), count};
+    }
+    return parsed;
+  }
+
+  std::vector<Key> keys;
+  std::vector<std::uint32_t> cells;
+  std::vector<UnreadableCell> unreadable;
+};
+
 // A Reader has a `type`, and two ways to read a cell:
 //
 //   bool read_plain(cell, Arena&, Key&)  a shortcut for the usual spellings, given any bytes
@@ -34,13 +69,9 @@ class CellParser : public KeyParser {
 
   ParsedKeys parse(std::span<const std::string_view> cells) override {
     arena_.clear();
-    unreadable_.clear();
-    if (keys_.size() < cells.size()) {
-      keys_.resize(cells.size());
-      cells_.resize(cells.size());
-    }
-    const std::span keys(keys_);
-    const std::span indices(cells_);
+    results_.start(cells.size());
+    const std::span keys(results_.keys);
+    const std::span indices(results_.cells);
     std::size_t count = 0;
     for (std::uint32_t i = 0; i < cells.size(); ++i) {
       if (reader_.read_plain(cells[i], arena_, keys[count]) ||
@@ -48,13 +79,7 @@ class CellParser : public KeyParser {
         indices[count++] = i;
       }
     }
-    ParsedKeys parsed{.cells = indices.first(count), .unreadable = unreadable_};
-    if constexpr (traits.integer_keys) {
-      parsed.integers = keys.first(count);
-    } else {
-      parsed.strings = keys.first(count);
-    }
-    return parsed;
+    return results_.first(count);
   }
 
   [[nodiscard]] const DigitRules* digit_rules() const override {
@@ -68,15 +93,10 @@ class CellParser : public KeyParser {
     if (cell.size() < untrimmed.size() && reader_.read_plain(cell, arena_, key)) return true;
     cell = unicode::trim(cell);
     if (cell.empty() || (traits.has_comments && cell.front() == '#')) return false;
-    const Cause cause = read(cell, key);
-    if (!cause.empty()) unreadable_.push_back({index, cause});
-    return cause.empty();
+    return results_.accept(index, unicode::is_utf8(cell) ? read(cell, key) : not_utf8);
   }
 
   Cause read(std::string_view cell, Key& key) {
-    if (!unicode::is_utf8(cell)) {
-      return "not UTF-8: save the file as UTF-8, or use --type bytes to compare raw bytes";
-    }
     if constexpr (traits.integer_keys) {
       return reader_.read(cell, key);
     } else {
@@ -90,9 +110,7 @@ class CellParser : public KeyParser {
   Reader reader_;
   Arena arena_;
   std::string scratch_;
-  std::vector<Key> keys_;
-  std::vector<std::uint32_t> cells_;
-  std::vector<UnreadableCell> unreadable_;
+  BatchResults<Key> results_;
 };
 
 std::unique_ptr<KeyParser> make_text_parser();

@@ -1,7 +1,6 @@
 #include "tools/cli/keys/host_name.h"
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 
 #include "tools/cli/keys/ascii.h"
@@ -32,7 +31,7 @@ Cause append_ascii_name(std::string_view name, std::string& out) {
     if (label > max_label) return too_long;
   }
   if (name.size() > max_name) return too_long;
-  std::ranges::transform(name, std::back_inserter(out), ascii::to_lower);
+  ascii::append_lower(name, out);
   return {};
 }
 

@@ -13,61 +13,83 @@ namespace blockbloom::cli {
 namespace phone {
 namespace {
 
-class PhoneReader {
- public:
-  static constexpr KeyType type = KeyType::phone;
+static_assert(DigitRules::heads == simd::text::heads &&
+              DigitRules::max_digits == simd::text::max_digits);
 
-  PhoneReader(const Region* home, bool plus_is_implied)
+class PhoneParser : public KeyParser {
+ public:
+  PhoneParser(const Region* home, bool plus_is_implied)
       : plus_is_implied_(plus_is_implied),
         authority_(make_authority(home)),
         books_{RuleBook(home, false), RuleBook(home, true)} {}
 
-  [[nodiscard]] const DigitRules& digit_rules() const {
-    return books_[plus_is_implied_ ? 1 : 0].digit_rules();
+  ParsedKeys parse(std::span<const std::string_view> cells) override {
+    results_.start(cells.size());
+    std::size_t count = 0;
+    for (std::size_t first = 0; first < cells.size(); first += PickedNumbers::capacity) {
+      const auto part =
+          cells.subspan(first, std::min(cells.size() - first, PickedNumbers::capacity));
+      layouts_.pick(part, picked_);
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        const auto index = static_cast<std::uint32_t>(first + i);
+        std::uint64_t& key = results_.keys[count];
+        if (read_picked(i, key) || read_unusual(part[i], index, key)) [[likely]] {
+          results_.cells[count++] = index;
+        }
+      }
+    }
+    return results_.first(count);
   }
 
-  bool read_plain(std::string_view cell, Arena& /*arena*/, std::uint64_t& key) const {
-    if (cell.size() > max_layout_bytes) return false;
-    const SplitCell split(cell);
-    const Layout* layout = layouts_.find(split);
-    if (layout == nullptr) return false;
-    const std::uint64_t head = layout->group(split, 0);
-    const std::uint64_t value = head * layout->head_scale + layout->group(split, 1) * 100'000'000 +
-                                layout->group(split, 2) * 10'000 + layout->group(split, 3);
+  [[nodiscard]] const DigitRules* digit_rules() const override {
+    return &book(plus_is_implied_).digit_rules();
+  }
 
-    const RuleBook& book = books_[layout->plus ? 1 : 0];
-    const DigitRules& table = book.digit_rules();
-    if (const auto rule = table.rules[layout->digits][head]; rule != DigitRules::no_rule) {
-      key = value + table.addends[rule];
-      return true;
-    }
-    const Rule* rule = book.known_rule(layout->digits, [&](std::size_t i) {
-      return split.values[layout->places[layout->slot_of_digit(i)]];
-    });
+ private:
+  bool read_picked(std::size_t i, std::uint64_t& key) const {
+    const RuleBook& rules = book(picked_.pluses[i]);
+    const DigitRules& table = rules.digit_rules();
+    const std::size_t length = picked_.spans[i].size();
+    const auto short_rule = table.rules[length][picked_.shapes[i] - length * DigitRules::heads];
+    key = picked_.values[i] + table.addends[short_rule];
+    if (short_rule != DigitRules::no_rule) return true;
+    const Rule* rule = rules.known_rule(picked_.digits(i));
     if (rule == nullptr || !rule->cause.empty()) return false;
-    key = value + rule->addend;
+    key = picked_.values[i] + rule->addend;
     return true;
+  }
+
+  [[gnu::noinline]] bool read_unusual(std::string_view cell, std::uint32_t index,
+                                      std::uint64_t& key) {
+    // The layout may have been learned since the batch was picked.
+    layouts_.pick({&cell, 1}, repicked_);
+    if (const std::string_view digits = repicked_.digits(0); !digits.empty()) {
+      return results_.accept(index, book(repicked_.pluses[0]).read(digits, key));
+    }
+    if (unicode::trim(cell).empty()) return false;
+    return results_.accept(index, unicode::is_utf8(cell) ? read(cell, key) : not_utf8);
   }
 
   Cause read(std::string_view cell, std::uint64_t& key) {
     Spelling spelling{.plus = plus_is_implied_};
-    if (const Cause cause = read_spelling(cell, spelling); !cause.empty()) return cause;
-    if (spelling.may_be_date && !is_valid(spelling)) return is_a_date;
+    if (const Cause cause = read_spelling(cell, *authority_, spelling); !cause.empty())
+      return cause;
     layouts_.learn(cell, spelling);
-    return books_[spelling.plus ? 1 : 0].read(spelling.digits, key);
+    return book(spelling.plus).read(spelling.digits, key);
   }
 
- private:
-  bool is_valid(const Spelling& spelling) {
-    const Number number = authority_->dial(spelling.digits, spelling.plus);
-    return number.fit == Fit::possible && authority_->is_valid(number);
+  RuleBook& book(bool plus) { return books_[static_cast<std::size_t>(plus)]; }
+  [[nodiscard]] const RuleBook& book(bool plus) const {
+    return books_[static_cast<std::size_t>(plus)];
   }
 
   bool plus_is_implied_;
   std::unique_ptr<Dialler> authority_;
   Layouts layouts_;
-  // For numbers without a +, and with one.
   std::array<RuleBook, 2> books_;
+  PickedNumbers picked_;
+  PickedNumbers repicked_;
+  BatchResults<std::uint64_t> results_;
 };
 
 }  // namespace
@@ -85,8 +107,8 @@ std::string checked_region(std::string_view region) {
 
 std::unique_ptr<KeyParser> make_phone_parser(std::string_view region) {
   const std::string name = region.empty() ? "" : checked_region(region);
-  return std::make_unique<CellParser<phone::PhoneReader>>(phone::region_named(name),
-                                                          name == phone::international_region);
+  return std::make_unique<phone::PhoneParser>(phone::region_named(name),
+                                              name == phone::international_region);
 }
 
 }  // namespace blockbloom::cli

@@ -16,17 +16,22 @@ bool is_ascii(std::string_view text) {
   return !any(seen & 0x80);
 }
 
-struct TextReader {
+class TextReader {
+ public:
   static constexpr KeyType type = KeyType::text;
 
-  static bool read_plain(std::string_view cell, Arena& /*arena*/, std::string_view& key) {
+  bool read_plain(std::string_view cell, Arena& /*arena*/, std::string_view& key) {
     key = cell;
-    return !cell.empty() && cell.front() > ' ' && cell.back() > ' ' && is_ascii(cell);
+    if (cell.empty() || ascii::is_space(cell.front()) || ascii::is_space(cell.back())) return false;
+    return is_ascii(cell) || stable_.contains(cell);
   }
 
   static Cause read(std::string_view cell, std::string& key) {
     return unicode::append_composed(cell, key);
   }
+
+ private:
+  unicode::StableText stable_;
 };
 
 }  // namespace

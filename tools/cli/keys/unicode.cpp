@@ -28,7 +28,7 @@ icu::StringPiece piece(std::string_view text) {
 }
 
 // Negative for malformed bytes.
-UChar32 take_strictly(std::string_view& text) {
+[[gnu::always_inline]] inline UChar32 take_strictly(std::string_view& text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t used = 0;
   UChar32 c = 0;
@@ -98,6 +98,25 @@ std::string_view trim(std::string_view text) {
     text = text.substr(0, start);
   }
   return text;
+}
+
+bool StableText::contains(std::string_view text) {
+  if (verdicts_.empty()) {
+    verdicts_.assign(0x80, Verdict::stable);
+    verdicts_.resize(0x10000);
+  }
+  while (!text.empty()) {
+    const UChar32 c = take_strictly(text);
+    if (static_cast<std::size_t>(c) >= verdicts_.size()) return false;
+    Verdict& verdict = verdicts_[static_cast<std::size_t>(c)];
+    if (verdict == Verdict::stable) continue;
+    if (verdict == Verdict::unstable) return false;
+    const bool stable = u_getIntPropertyValue(c, UCHAR_NFC_QUICK_CHECK) == UNORM_YES &&
+                        u_getCombiningClass(c) == 0 && !is_trimmed(static_cast<char32_t>(c));
+    verdict = stable ? Verdict::stable : Verdict::unstable;
+    if (!stable) return false;
+  }
+  return true;
 }
 
 std::string to_lower(std::string_view text) {

@@ -1,9 +1,11 @@
 // What the key types need from ICU. Text is UTF-8, and under 2 GiB.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tools/cli/keys/cause.h"
 
@@ -21,6 +23,18 @@ bool is_invisible(char32_t c);
 
 // Without white space, byte-order marks, zero-width spaces and direction marks at either end.
 std::string_view trim(std::string_view text);
+
+// Spots text that trim() and append_composed() would leave as it is, at a quarter of their cost.
+class StableText {
+ public:
+  // May say no in doubt. ASCII white space at either end is left to the caller.
+  bool contains(std::string_view text);
+
+ private:
+  enum class Verdict : std::uint8_t { unknown, stable, unstable };
+  // For each character below U+10000, filled in as they turn up.
+  std::vector<Verdict> verdicts_;
+};
 
 std::string to_lower(std::string_view text);
 

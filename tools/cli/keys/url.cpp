@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <iterator>
 
 #include "tools/cli/keys/cell_parser.h"
 #include "tools/cli/keys/host_name.h"
@@ -25,6 +24,11 @@ bool is_scheme(std::string_view text) {
   return !text.empty() && ascii::is_letter(text.front()) && std::ranges::all_of(text, [](char c) {
     return ascii::is_letter(c) || ascii::is_digit(c) || c == '+' || c == '-' || c == '.';
   });
+}
+
+bool is_plain_port(std::string_view digits) {
+  return !digits.empty() && digits.front() != '0' &&
+         (digits.size() < 5 || (digits.size() == 5 && digits <= "65535"));
 }
 
 Cause append_port(std::string_view text, const WebScheme* web, std::string& key) {
@@ -96,13 +100,21 @@ struct UrlReader {
     if (host > max_plain_name || !starts_and_ends_with_label(cell.substr(0, host))) return false;
     size += host;
     cell.remove_prefix(host);
-    if (cell.starts_with(':')) ascii::strip_prefix(cell, secure ? ":443" : ":80");
+    if (cell.starts_with(':')) {
+      const auto port = cell.substr(
+          0, static_cast<std::size_t>(
+                 std::find_if_not(cell.begin() + 1, cell.end(), ascii::is_digit) - cell.begin()));
+      if (!is_plain_port(port.substr(1))) return false;
+      if (port != (secure ? ":443" : ":80")) size += port.copy(out + size, port.size());
+      cell.remove_prefix(port.size());
+    }
 
-    if (!cell.empty() && cell.front() != '/') return false;
-    out[size] = '/';
+    const bool has_path = ascii::strip_prefix(cell, "/");
+    if (!has_path && !cell.empty() && cell.front() != '?' && cell.front() != '#') return false;
+    out[size++] = '/';
     const std::size_t rest = copy_before_fragment(cell, out + size);
     if (rest == npos) return false;
-    key = arena.keep(size + std::max<std::size_t>(rest, 1));
+    key = arena.keep(size + rest);
     return true;
   }
 
@@ -113,7 +125,7 @@ struct UrlReader {
     cell = cell.substr(0, cell.find('#'));
     const std::size_t colon = cell.find(':');
     if (colon == npos || !is_scheme(cell.substr(0, colon))) return no_scheme;
-    std::ranges::transform(cell.substr(0, colon), std::back_inserter(key), ascii::to_lower);
+    ascii::append_lower(cell.substr(0, colon), key);
     const auto* web = std::ranges::find(web_schemes, key, &WebScheme::name);
     if (web == web_schemes.end()) web = nullptr;
     cell.remove_prefix(colon + 1);

@@ -1,27 +1,24 @@
 #include "tools/cli/keys/phone/rule_book.h"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 
 namespace blockbloom::cli::phone {
 namespace {
-
-// Bounds the memory at about 20 MB, whatever the input. Later numbers are worked out one by one.
-constexpr std::size_t max_nodes_and_rules = 500'000;
 
 std::size_t digit_value(char digit) { return static_cast<std::size_t>(digit - '0'); }
 
 }  // namespace
 
 RuleBook::RuleBook(const Region* home, bool plus)
-    : plus_(plus),
-      finder_(home),
-      authority_(make_authority(home)),
-      nodes_(max_dialled_digits + 1) {}
+    : plus_(plus), finder_(home), authority_(make_authority(home)) {
+  clear_tree();
+}
 
 Cause RuleBook::read(std::string_view digits, std::uint64_t& key) {
-  if (const Rule* known =
-          known_rule(digits.size(), [&](std::size_t i) { return digit_value(digits[i]); })) {
+  std::array<char, max_dialled_digits> padded{};
+  if (const Rule* known = known_rule({padded.data(), digits.copy(padded.data(), padded.size())})) {
     key = value_of(digits) + known->addend;
     return known->cause;
   }
@@ -39,19 +36,24 @@ Cause RuleBook::read(std::string_view digits, std::uint64_t& key) {
   return rule->cause;
 }
 
+void RuleBook::clear_tree() {
+  nodes_.assign(first_root + max_dialled_digits + 1, {});
+  rules_.assign(nodes_.size(), std::nullopt);
+}
+
 void RuleBook::add_to_tree(std::string_view digits, const Rule& rule) {
-  if (nodes_.size() + rules_.size() >= max_nodes_and_rules) return;
-  const std::size_t last = std::max<std::size_t>(rule.shared_digits, 1) - 1;
-  std::size_t node = digits.size();
-  for (const char digit : digits.substr(0, last)) {
+  if (nodes_.size() + digits.size() > std::numeric_limits<Node::value_type>::max()) clear_tree();
+  std::size_t node = first_root + digits.size();
+  for (const char digit : digits.substr(0, rule.shared_digits)) {
     if (nodes_[node][digit_value(digit)] == 0) {
-      nodes_[node][digit_value(digit)] = static_cast<Link>(nodes_.size());
+      nodes_[node][digit_value(digit)] = static_cast<Node::value_type>(nodes_.size());
       nodes_.emplace_back();
+      rules_.emplace_back();
     }
-    node = static_cast<std::size_t>(nodes_[node][digit_value(digit)]);
+    node = nodes_[node][digit_value(digit)];
   }
-  nodes_[node][digit_value(digits[last])] = ~static_cast<Link>(rules_.size());
-  rules_.push_back(rule);
+  nodes_[node].fill(static_cast<Node::value_type>(node));
+  rules_[node] = rule;
 }
 
 void RuleBook::add_to_table(std::string_view digits, const Rule& rule) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -25,28 +26,33 @@ class RuleBook {
   // The rules that need no more than four digits, which are nearly all that lists use.
   [[nodiscard]] const DigitRules& digit_rules() const { return table_; }
 
-  // The rule for the number whose digits have the values digit_at(0), digit_at(1)..., or null.
-  template <class DigitAt>
-  [[nodiscard]] const Rule* known_rule(std::size_t length, DigitAt digit_at) const {
-    Link link = nodes_[length][digit_at(0)];
-    for (std::size_t i = 1; link > 0; ++i)
-      link = nodes_[static_cast<std::size_t>(link)][digit_at(i)];
-    return link == 0 ? nullptr : &rules_[static_cast<std::size_t>(~link)];
+  // The rule for a number, or null if there is none yet. Reads at least usual_depth bytes.
+  [[nodiscard]] const Rule* known_rule(std::string_view digits) const {
+    std::size_t node = first_root + digits.size();
+    std::size_t i = 0;
+    const auto descend = [&] { node = nodes_[node][digits.data()[i++] & 15]; };
+    // A fixed number of steps has no branch to mispredict.
+    while (i < usual_depth) descend();
+    while (i < digits.size() && nodes_[node][0] != node) descend();
+    return rules_[node] ? &*rules_[node] : nullptr;
   }
 
  private:
-  // Above zero a node, below zero the complement of a rule's index, and zero for nothing yet.
-  using Link = std::int32_t;
+  static constexpr std::size_t usual_depth = 8;
+  // A tree of digits for each length. A leaf leads to itself, and node 0 is the leaf with no rule.
+  static constexpr std::size_t first_root = 1;
+  using Node = std::array<std::uint16_t, 16>;
 
+  void clear_tree();
   void add_to_tree(std::string_view digits, const Rule& rule);
   void add_to_table(std::string_view digits, const Rule& rule);
 
   bool plus_;
   RuleFinder finder_;
   std::unique_ptr<Dialler> authority_;
-  // A tree of digits for each length, with the node of that index as its root.
-  std::vector<std::array<Link, 10>> nodes_;
-  std::vector<Rule> rules_;
+  std::vector<Node> nodes_;
+  // One for each node.
+  std::vector<std::optional<Rule>> rules_;
   DigitRules table_;
   std::size_t addends_used_ = 1;
 };

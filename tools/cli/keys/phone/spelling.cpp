@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "tools/cli/keys/ascii.h"
-#include "tools/cli/keys/phone/dialler.h"
 #include "tools/cli/keys/unicode.h"
 
 namespace blockbloom::cli::phone {
@@ -48,7 +47,7 @@ std::optional<char> ascii_for(char32_t c) {
 }
 
 // Lower case, with ASCII digits and punctuation for those of any script, and nothing invisible.
-std::string simplify(std::string_view cell, Spelling& spelling) {
+std::string simplify(std::string_view cell) {
   std::string text;
   bool has_other_script = false;
   while (!cell.empty()) {
@@ -56,7 +55,6 @@ std::string simplify(std::string_view cell, Spelling& spelling) {
     const char32_t c = unicode::take(cell);
     if (const auto plain = c < 0x80 ? static_cast<char>(c) : ascii_for(c)) {
       text += ascii::is_space(*plain) ? ' ' : ascii::to_lower(*plain);
-      if (c >= 0x80 && ascii::is_digit(*plain)) spelling.is_layout = false;
     } else if (!unicode::is_invisible(c)) {
       text += before.substr(0, before.size() - cell.size());
       has_other_script = true;
@@ -105,32 +103,34 @@ bool is_month_and_day(std::string_view month, std::string_view day) {
   return value_of(month) >= 1 && value_of(month) <= 12 && value_of(day) >= 1 && value_of(day) <= 31;
 }
 
-Cause check_for_date(std::string_view text, Spelling& spelling) {
+bool is_date(std::string_view text, Dialler& dialler, Spelling& spelling) {
   const std::string_view first = take_digits(text);
   const std::string_view separator = take_while(text, "-./");
   const std::string_view middle = take_digits(text);
-  if (separator.size() != 1 || middle.size() > 2 || !strip_prefix(text, separator)) return {};
+  if (separator.size() != 1 || middle.size() > 2 || !strip_prefix(text, separator)) return false;
   const std::string_view last = take_digits(text);
   const bool year_first = first.size() == 4 && last.size() <= 2;
   const bool year_last = first.size() <= 2 && (last.size() == 4 || last.size() == 2);
-  if ((!year_first && !year_last) || (!text.empty() && !ascii::has_any(text, ":"))) return {};
+  if ((!year_first && !year_last) || (!text.empty() && !ascii::has_any(text, ":"))) return false;
 
   spelling.is_layout = false;
-  const bool has_day = year_first
-                           ? is_month_and_day(middle, last)
-                           : is_month_and_day(first, middle) || is_month_and_day(middle, first);
-  const std::string_view year = year_first ? first : last;
-  if (year.size() == 2) {
-    spelling.may_be_date = has_day || is_month_and_day(middle, last);
-    return spelling.may_be_date && separator == "/" ? is_a_date : Cause{};
-  }
-  return has_day && (year.starts_with("19") || year.starts_with("20")) ? is_a_date : Cause{};
+  const auto is_year = [](std::string_view year) {
+    return value_of(year) >= 1900 && value_of(year) < 2100;
+  };
+  if (year_first) return is_year(first) && is_month_and_day(middle, last);
+  const bool day_first = is_month_and_day(first, middle) || is_month_and_day(middle, first);
+  if (last.size() == 4) return is_year(last) && day_first;
+  if (!day_first && !is_month_and_day(middle, last)) return false;
+  if (separator == "/") return true;
+  // Some countries write their six-digit numbers so.
+  const Number number = dialler.dial(std::string(first).append(middle).append(last), spelling.plus);
+  return number.fit != Fit::possible || !dialler.is_valid(number);
 }
 
 // 1.3123456789E+10, if every digit is there.
 Cause read_scientific(std::string_view whole, std::string_view fraction, std::string_view exponent,
                       Spelling& spelling) {
-  spelling.is_layout = false;
+  spelling.is_quantity = true;
   strip_prefix(exponent, "+");
   if (!ascii::is_number(exponent) || exponent.size() > 3) return has_letters;
   const std::size_t shift = value_of(exponent);
@@ -167,12 +167,12 @@ std::optional<Cause> read_quantity(std::string_view text, Spelling& spelling) {
   const bool is_cents = whole.size() >= 4 && fraction.size() <= 2;
   if (!text.empty() || (!is_long && !is_cents)) return {};
 
-  spelling.needs_final_zero = fraction == "0";
-  spelling.is_layout &= fraction.empty() || spelling.needs_final_zero;
   if (fraction.find_first_not_of('0') != npos) {
+    spelling.is_layout = false;
     if (is_long && is_cents) return "a fraction, not a phone number";
     return {};
   }
+  spelling.is_quantity = !fraction.empty();
   spelling.digits = whole;
   return Cause{};
 }
@@ -240,21 +240,17 @@ void move_context_to_front(std::string& text, Spelling& spelling) {
 
 }  // namespace
 
-Cause read_spelling(std::string_view cell, Spelling& spelling) {
+Cause read_spelling(std::string_view cell, Dialler& dialler, Spelling& spelling) {
   if (cell.size() > max_cell_bytes) return too_long;
-  std::string simple = simplify(cell, spelling);
+  std::string simple = simplify(cell);
   move_context_to_front(simple, spelling);
   const std::string_view text = without_extension(unwrap(simple));
-  if (const Cause cause = check_for_date(text, spelling); !cause.empty()) return cause;
+  if (is_date(text, dialler, spelling)) return "a date, not a phone number: check --column";
 
   const std::optional<Cause> quantity = read_quantity(text, spelling);
   const Cause cause = quantity ? *quantity : read_punctuated(text, spelling);
   if (!cause.empty()) return cause;
   if (spelling.digits.empty()) return "no digits where a phone number should be: check --column";
-  // The zero must be the very last character for a layout to test it.
-  if (spelling.needs_final_zero && (!cell.ends_with(".0") || !simple.ends_with(text))) {
-    spelling.is_layout = false;
-  }
   return spelling.digits.size() > max_dialled_digits ? too_long : Cause{};
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tools/cli/keys/cause.h"
+#include "tools/cli/keys/phone/dialler.h"
 
 namespace blockbloom::cli::phone {
 
@@ -14,16 +15,14 @@ struct Spelling {
   std::string digits{};
   // Set it beforehand where numbers start with their country code, + or not.
   bool plus = false;
-  // Such as 15.01.24, which is also how some countries write their numbers.
-  bool may_be_date = false;
-  // `digits` are the cell's first ASCII digits, and any others in their places would read alike...
+  // Whether any other digits in the same places would read alike. `digits` are then the cell's
+  // first.
   bool is_layout = true;
-  // ...provided that the cell still ends with a zero, as in 13123456789.0.
-  bool needs_final_zero = false;
+  // As in 1.3123456789E+10: the digits after those are no extension, and may not vary.
+  bool is_quantity = false;
 };
 
-inline constexpr Cause is_a_date = "a date, not a phone number: check --column";
-
-Cause read_spelling(std::string_view cell, Spelling& spelling);
+// The dialler settles whether the likes of 15.01.24 are a date or a number.
+Cause read_spelling(std::string_view cell, Dialler& dialler, Spelling& spelling);
 
 }  // namespace blockbloom::cli::phone

@@ -1,0 +1,30 @@
+// Each key type's shortcut must agree with its full rules, and a key must read as itself.
+#include <cstdlib>
+
+#include "tests/keys/support.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using blockbloom::cli::CellReader;
+  using blockbloom::cli::KeyType;
+  struct Subject {
+    CellReader read;
+    bool key_is_a_cell;
+  };
+  static std::array<Subject, 7> subjects = {
+      {{CellReader({KeyType::text}), true},
+       {CellReader({KeyType::integer}), true},
+       {CellReader({KeyType::email}), false},
+       {CellReader({KeyType::domain}), true},
+       {CellReader({KeyType::domain, "", blockbloom::cli::KeyUse::lookup}), false},
+       {CellReader({KeyType::ip}), false},
+       {CellReader({KeyType::url}), false}}};
+  if (size == 0) return 0;
+  const std::string_view cell(reinterpret_cast<const char*>(data) + 1, size - 1);
+  for (auto& [read, key_is_a_cell] : subjects) {
+    const std::string key = read(cell, static_cast<char>(data[0]));
+    if (key != read.without_shortcuts(cell)) std::abort();
+    if (key_is_a_cell && key != "skipped" && !key.starts_with("! ") && read(key) != key)
+      std::abort();
+  }
+  return 0;
+}
