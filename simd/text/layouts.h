@@ -36,19 +36,23 @@ struct LayoutTable {
   // Only this many of a cell's first bytes choose its bucket.
   static constexpr std::size_t hashed_bytes = 32;
 
-  // `digit_bits` marks the ASCII digits of the hashed bytes, and may run on past the cell.
-  static constexpr std::size_t bucket(std::uint64_t digit_bits, std::size_t size) {
-    // The shift drops the bits past the cell, and the bit below the rest stands for the size.
-    const std::uint64_t outline = (digit_bits << 1 | 1) << (63 - (size < 63 ? size : 63));
+  // The masks have a bit for each hashed byte, and may run on past the cell. Without the spaces,
+  // countries that group digits alike share buckets, and a mixed list takes twice the time.
+  static constexpr std::size_t bucket(std::uint64_t digits, std::uint64_t spaces,
+                                      std::size_t size) {
+    // The shift drops the bits past the cell, and the lowest bit then stands for the size.
+    const std::uint64_t outline = (4 * spaces + 2 * digits + 1) << (~size & 63);
     return (outline ^ outline >> 32) * 0x9E3779B97F4A7C15 >> (64 - bucket_bits);
   }
 
   static constexpr std::size_t bucket(std::string_view cell) {
-    std::uint64_t digit_bits = 0;
+    std::uint64_t digits = 0;
+    std::uint64_t spaces = 0;
     for (std::size_t i = 0; i < cell.size() && i < hashed_bytes; ++i) {
-      digit_bits |= std::uint64_t{cell[i] >= '0' && cell[i] <= '9'} << i;
+      digits |= std::uint64_t{cell[i] >= '0' && cell[i] <= '9'} << i;
+      spaces |= std::uint64_t{cell[i] == ' '} << i;
     }
-    return bucket(digit_bits, cell.size());
+    return bucket(digits, spaces, cell.size());
   }
 
   // The index of each bucket's first layout, or 0.

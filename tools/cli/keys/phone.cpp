@@ -25,6 +25,8 @@ class PhoneParser : public KeyParser {
 
   ParsedKeys parse(std::span<const std::string_view> cells) override {
     results_.start(cells.size());
+    const std::span keys(results_.keys);
+    const std::span indices(results_.cells);
     std::size_t count = 0;
     for (std::size_t first = 0; first < cells.size(); first += PickedNumbers::capacity) {
       const auto part =
@@ -32,9 +34,8 @@ class PhoneParser : public KeyParser {
       layouts_.pick(part, picked_);
       for (std::size_t i = 0; i < part.size(); ++i) {
         const auto index = static_cast<std::uint32_t>(first + i);
-        std::uint64_t& key = results_.keys[count];
-        if (read_picked(i, key) || read_unusual(part[i], index, key)) [[likely]] {
-          results_.cells[count++] = index;
+        if (read_picked(i, keys[count]) || read_unusual(part[i], index, keys[count])) [[likely]] {
+          indices[count++] = index;
         }
       }
     }
@@ -49,10 +50,11 @@ class PhoneParser : public KeyParser {
   bool read_picked(std::size_t i, std::uint64_t& key) const {
     const RuleBook& rules = book(picked_.pluses[i]);
     const DigitRules& table = rules.digit_rules();
-    const std::size_t length = picked_.spans[i].size();
-    const auto short_rule = table.rules[length][picked_.shapes[i] - length * DigitRules::heads];
+    // A shape is an index into all the rows.
+    const auto short_rule = reinterpret_cast<const std::uint8_t*>(&table.rules)[picked_.shapes[i]];
     key = picked_.values[i] + table.addends[short_rule];
-    if (short_rule != DigitRules::no_rule) return true;
+    if (short_rule != DigitRules::no_rule) [[likely]]
+      return true;
     const Rule* rule = rules.known_rule(picked_.digits(i));
     if (rule == nullptr || !rule->cause.empty()) return false;
     key = picked_.values[i] + rule->addend;
