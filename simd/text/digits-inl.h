@@ -51,8 +51,6 @@ HWY_INLINE Words as_words(V v) {
   return hn::BitCast(D64(), v);
 }
 
-HWY_INLINE Bytes repeated(std::uint64_t word) { return as_bytes(hn::Set(D64(), word)); }
-
 // The 16 bytes that end each second cell, one in each 128-bit block. Gathers are slower on Zen 4.
 template <class D>
 HWY_INLINE hn::Vec<D> load_tails(D d, const char* text, const Span* cells) {
@@ -65,11 +63,49 @@ HWY_INLINE hn::Vec<D> load_tails(D d, const char* text, const Span* cells) {
   }
 }
 
-// The value of the four digits in each 32-bit lane.
-HWY_INLINE hn::Vec<D32> four_digits(Bytes digits) {
-  const auto pairs =
-      hn::ShiftRight<8>(hn::Mul(hn::BitCast(D16(), digits), hn::Set(D16(), 10 << 8 | 1)));
-  return hn::ShiftRight<16>(hn::Mul(hn::BitCast(D32(), pairs), hn::Set(D32(), 100 << 16 | 1)));
+// Joins each two neighbouring numbers into one of twice the width: first * scale + second. Highway
+// 1.0.3 does not offer x86's instructions for it.
+#if HWY_ARCH_X86
+HWY_INLINE hn::Vec<D16> join_bytes(Bytes v, std::uint8_t scale) {
+  const auto scales = hn::Set(D16(), static_cast<std::uint16_t>(1 << 8 | scale));
+#if HWY_TARGET == HWY_AVX2
+  return hn::Vec<D16>{_mm256_maddubs_epi16(v.raw, scales.raw)};
+#else
+  return hn::Vec<D16>{_mm512_maddubs_epi16(v.raw, scales.raw)};
+#endif
+}
+
+HWY_INLINE hn::Vec<D32> join_halfwords(hn::Vec<D16> v, std::uint16_t scale) {
+  const auto scales = hn::Set(D32(), 1U << 16 | scale);
+#if HWY_TARGET == HWY_AVX2
+  return hn::Vec<D32>{_mm256_madd_epi16(v.raw, scales.raw)};
+#else
+  return hn::Vec<D32>{_mm512_madd_epi16(v.raw, scales.raw)};
+#endif
+}
+#else
+HWY_INLINE hn::Vec<D16> join_bytes(Bytes v, std::uint8_t scale) {
+  const auto scales = hn::Set(D16(), static_cast<std::uint16_t>(scale << 8 | 1));
+  return hn::ShiftRight<8>(hn::Mul(hn::BitCast(D16(), v), scales));
+}
+
+HWY_INLINE hn::Vec<D32> join_halfwords(hn::Vec<D16> v, std::uint16_t scale) {
+  const auto scales = hn::Set(D32(), std::uint32_t{scale} << 16 | 1);
+  return hn::ShiftRight<16>(hn::Mul(hn::BitCast(D32(), v), scales));
+}
+#endif
+
+HWY_INLINE hn::Vec<D32> join_four_digits(Bytes digits) {
+  return join_halfwords(join_bytes(digits, 10), 100);
+}
+
+// Halves each 32-bit lane, with saturation. A block of `even` and one of `odd` make one block, so
+// each cell then has its own 64-bit lane.
+template <class V>
+HWY_INLINE hn::Vec<D16> narrowed(V even, V odd) {
+  const hn::RebindToSigned<D32> wide;
+  return hn::BitCast(D16(), hn::ReorderDemote2To(hn::RebindToSigned<D16>(), hn::BitCast(wide, even),
+                                                 hn::BitCast(wide, odd)));
 }
 
 // Multiplies the low half of each lane.
@@ -78,46 +114,46 @@ HWY_INLINE Words times(V v, std::uint32_t factor) {
   return hn::MulEven(hn::BitCast(D32(), v), hn::Set(D32(), factor));
 }
 
-HWY_INLINE Words eight_digits(Bytes digits) {
-  const auto fours = four_digits(digits);
-  return hn::Add(times(fours, 10'000), hn::ShiftRight<32>(as_words(fours)));
+// The digit values of each second cell, from `first` on. What lies before a cell becomes zeros.
+HWY_INLINE Bytes digits_of(const char* text, const Span* cells, std::size_t first, Words lengths) {
+  const hn::RebindToSigned<D8> d;
+  const auto length = hn::TableLookupBytes(hn::BitCast(d, lengths),
+                                           hn::Set(d, static_cast<std::int8_t>(8 * first)));
+  const auto bytes_after = hn::AndNot(hn::Iota(d, 0), hn::Set(d, 15));
+  return hn::IfThenElseZero(hn::RebindMask(D8(), hn::Gt(length, bytes_after)),
+                            hn::Xor(load_tails(D8(), text, cells + first), hn::Set(D8(), '0')));
 }
 
 HWY_INLINE void read_vector(const char* text, const Span* cells, std::uint64_t* values,
                             std::uint32_t* shapes) {
-  const Bytes zeros = hn::Set(D8(), '0');
-  const Words even = as_words(hn::Xor(load_tails(D8(), text, cells), zeros));
-  const Words odd = as_words(hn::Xor(load_tails(D8(), text, cells + 1), zeros));
-
   const Words spans = as_words(hn::LoadU(D32(), &cells->begin));
-  // Here and below, only the low half of a lane counts.
-  const auto lengths =
-      hn::Sub(hn::BitCast(D32(), hn::ShiftRight<32>(spans)), hn::BitCast(D32(), spans));
-  // Each lane's low byte, in all of its bytes.
+  const Words lengths = hn::ShiftRight<32>(hn::Sub(spans, hn::ShiftLeft<32>(spans)));
+  const Bytes even = digits_of(text, cells, 0, lengths);
+  const Bytes odd = digits_of(text, cells, 1, lengths);
+
+  const auto eights =
+      join_halfwords(narrowed(join_four_digits(even), join_four_digits(odd)), 10'000);
+  hn::StoreU(hn::Add(times(eights, 100'000'000), hn::ShiftRight<32>(as_words(eights))), D64(),
+             values);
+
+  // In a short cell, the indices wrap round to the zeros before it.
   const Bytes length =
       hn::TableLookupBytes(as_bytes(lengths), hn::And(hn::Iota(D8(), 0), hn::Set(D8(), 8)));
+  const Bytes first =
+      hn::And(hn::Sub(as_bytes(hn::Set(D32(), 0x13121110)), length), hn::Set(D8(), 15));
+  const Words head = hn::OddEven(as_words(hn::TableLookupBytes(odd, first)),
+                                 as_words(hn::TableLookupBytes(even, first)));
+  // Only the low half of each lane is stored.
+  const Words shape = hn::Add(times(lengths, heads), as_words(join_four_digits(as_bytes(head))));
 
-  // A tail starts with bytes from before its cell, which become leading zeros.
-  const Bytes high = hn::IfThenElseZero(hn::Gt(length, repeated(0x08090A0B0C0D0E0F)),
-                                        as_bytes(hn::InterleaveLower(D64(), even, odd)));
-  const Bytes low = hn::IfThenElseZero(hn::Gt(length, repeated(0x0001020304050607)),
-                                       as_bytes(hn::InterleaveUpper(D64(), even, odd)));
-  hn::StoreU(hn::Add(times(eight_digits(high), 100'000'000), eight_digits(low)), D64(), values);
-
-  // The indices wrap round for a short cell, hence the limit on its head.
-  const Bytes first = hn::And(hn::Sub(repeated(0x13121110), length), hn::Set(D8(), 15));
-  const Words head = hn::OddEven(as_words(hn::TableLookupBytes(as_bytes(odd), first)),
-                                 as_words(hn::TableLookupBytes(as_bytes(even), first)));
-  const auto head_value = hn::Min(four_digits(as_bytes(head)), hn::Set(D32(), heads - 1));
-  const Words shape = hn::Add(times(lengths, heads), as_words(head_value));
-
-  const auto longest = hn::Set(D32(), max_digits);
-  const Words too_long = hn::ShiftLeft<32>(as_words(hn::Xor(hn::Max(lengths, longest), longest)));
-  const Words not_digits = as_words(hn::SaturatedSub(hn::Max(high, low), hn::Set(D8(), 9)));
-  const Words faults = hn::Or(too_long, not_digits);
+  const Bytes nine = hn::Set(D8(), 9);
+  const Words not_digits =
+      as_words(narrowed(hn::SaturatedSub(even, nine), hn::SaturatedSub(odd, nine)));
+  const Words too_long = as_words(hn::SaturatedSub(hn::BitCast(D16(), lengths),
+                                                   hn::BitCast(D16(), hn::Set(D64(), max_digits))));
+  const auto is_number = hn::Eq(hn::Or(not_digits, too_long), hn::Zero(D64()));
   const hn::Rebind<std::uint32_t, D64> narrow;
-  hn::StoreU(hn::TruncateTo(narrow, hn::IfThenElseZero(hn::Eq(faults, hn::Zero(D64())), shape)),
-             narrow, shapes);
+  hn::StoreU(hn::TruncateTo(narrow, hn::IfThenElseZero(is_number, shape)), narrow, shapes);
 }
 
 inline void read_digits(const char* text, std::span<const Span> cells, std::uint64_t* values,

@@ -83,7 +83,8 @@ HWY_INLINE Bits running_parity(Bits bits) {
 }
 
 // The bytes from each opening quote up to its closing one. `breaks` are line ends and separators.
-HWY_INLINE Bits quoted_bytes(const Window& window, Bits quotes, Bits breaks, QuoteState& state) {
+HWY_INLINE Bits quoted_bytes(const Window& window, Bits breaks, QuoteState& state) {
+  Bits quotes = window.find('"');
   const Bits spaces = window.find(' ') & ~breaks;
   Bits inside = state.inside ? ~Bits{0} : 0;
   while (quotes != 0) {
@@ -106,7 +107,8 @@ HWY_INLINE Bits quoted_bytes(const Window& window, Bits quotes, Bits breaks, Quo
   return inside;
 }
 
-template <Syntax syntax>
+// Without `with_quotes`, quotes are ordinary characters.
+template <Syntax syntax, bool with_quotes>
 class Splitter {
  public:
   Splitter(char separator, Span* rows, std::uint32_t* separators)
@@ -119,15 +121,13 @@ class Splitter {
   HWY_INLINE void add(const Window& window, std::size_t base) {
     const Bits lf = window.find('\n');
     const Bits cr = syntax == Syntax::raw_lines ? 0 : window.find('\r');
-    const Bits quotes = window.find('"');
     line_ends_ += hwy::PopCount(cr | (lf & ~(cr << 1 | after_cr_)));
     after_cr_ = cr >> 63;
-    all_quotes_ |= quotes;
 
     Bits ends = lf | cr;
     if constexpr (syntax == Syntax::csv) {
       const Bits separators = window.find(separator_) & ~ends;
-      const Bits inside = quoted_bytes(window, quotes, ends | separators, state_);
+      const Bits inside = with_quotes ? quoted_bytes(window, ends | separators, state_) : 0;
       quoted_ends_ |= ends & inside;
       ends &= ~inside;
       separators_ = store_positions(separators & ~inside, base, separators_);
@@ -142,7 +142,6 @@ class Splitter {
     return {.rows = static_cast<std::size_t>(edges_ - first_edge_) / 2,
             .separators = static_cast<std::size_t>(separators_ - first_separator_),
             .line_ends = line_ends_,
-            .has_quotes = all_quotes_ != 0,
             .has_quoted_line_end = quoted_ends_ != 0,
             .ends_in_quotes = state_.inside};
   }
@@ -156,7 +155,6 @@ class Splitter {
   std::size_t line_ends_ = 0;
   Bits after_cr_ = 0;
   Bits after_end_ = 1;
-  Bits all_quotes_ = 0;
   Bits quoted_ends_ = 0;
   QuoteState state_;
 };
@@ -171,18 +169,22 @@ HWY_INLINE void visit_windows(std::string_view text, Visitor& visitor) {
   visitor.add({text.data() + at, lowest_bits(text.size() - at)}, at);
 }
 
-template <Syntax syntax>
+template <Syntax syntax, bool with_quotes = false>
 Split split_as(std::string_view text, char separator, Span* rows, std::uint32_t* separators) {
-  Splitter<syntax> splitter(separator, rows, separators);
+  Splitter<syntax, with_quotes> splitter(separator, rows, separators);
   visit_windows(text, splitter);
   return splitter.result();
 }
 
 inline Split split(std::string_view text, Dialect dialect, Span* rows, std::uint32_t* separators) {
-  const auto kernel = dialect.syntax == Syntax::csv     ? split_as<Syntax::csv>
-                      : dialect.syntax == Syntax::lines ? split_as<Syntax::lines>
-                                                        : split_as<Syntax::raw_lines>;
-  return kernel(text, dialect.separator, rows, separators);
+  const bool has_quotes = text.find('"') != std::string_view::npos;
+  const auto kernel = dialect.syntax == Syntax::raw_lines ? split_as<Syntax::raw_lines>
+                      : dialect.syntax == Syntax::lines   ? split_as<Syntax::lines>
+                      : has_quotes                        ? split_as<Syntax::csv, true>
+                                                          : split_as<Syntax::csv>;
+  Split result = kernel(text, dialect.separator, rows, separators);
+  result.has_quotes = has_quotes;
+  return result;
 }
 
 struct LastLineEnd {
@@ -192,7 +194,7 @@ struct LastLineEnd {
 
   HWY_INLINE void add(const Window& window, std::size_t base) {
     Bits ends = window.find('\n') | window.find('\r');
-    ends &= ~quoted_bytes(window, window.find('"'), ends | window.find(separator), state);
+    ends &= ~quoted_bytes(window, ends | window.find(separator), state);
     if (ends != 0) position = base + 63 - static_cast<std::size_t>(std::countl_zero(ends));
   }
 };

@@ -18,7 +18,7 @@ constexpr std::size_t buffer_bytes(std::size_t block_offset, std::size_t block_b
 
 }  // namespace
 
-std::span<char> Chunk::prepare(std::size_t block_bytes) {
+std::span<char> TextChunk::prepare(std::size_t block_bytes) {
   // This also gives back what a long row took.
   const std::size_t size = buffer_bytes(usual_block_offset, block_bytes);
   if (block_offset_ != usual_block_offset || bytes_.size() != size)
@@ -28,7 +28,7 @@ std::span<char> Chunk::prepare(std::size_t block_bytes) {
   return {&bytes_[block_offset_], block_bytes};
 }
 
-void Chunk::assemble(std::string_view before, std::size_t count) {
+void TextChunk::assemble(std::string_view before, std::size_t count) {
   if (const std::size_t offset = padding + before.size(); offset > block_offset_) {
     std::vector<char> larger(buffer_bytes(offset, count));
     std::copy_n(&bytes_[block_offset_], count, &larger[offset]);
@@ -50,7 +50,7 @@ std::size_t RowCutter::last_line_end(std::string_view text) {
   return static_cast<std::size_t>(text.rend() - found) - 1;
 }
 
-bool RowCutter::cut(std::string_view block, Chunk& chunk) {
+bool RowCutter::cut(std::string_view block, TextChunk& chunk) {
   if (block.empty() || carried_.size() > max_row_bytes + 1) {
     chunk.assemble(carried_, 0);
     return false;

@@ -13,7 +13,7 @@
 namespace blockbloom::cli {
 
 // One thread's buffer. A block is read into it, and becomes whole rows where it lies.
-class Chunk {
+class TextChunk {
  public:
   // Room for the next block. The text is lost.
   std::span<char> prepare(std::size_t block_bytes);
@@ -42,7 +42,7 @@ class RowCutter {
 
   // `block` is what was read into the chunk, and is empty at the end of the text. Returns false for
   // the last chunk, which is also the one that starts with a row well past max_row_bytes.
-  bool cut(std::string_view block, Chunk& chunk);
+  bool cut(std::string_view block, TextChunk& chunk);
 
  private:
   std::size_t last_line_end(std::string_view text);

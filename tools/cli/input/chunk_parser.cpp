@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "tools/cli/keys/chunk.h"
+
 namespace blockbloom::cli {
 namespace {
 
@@ -18,6 +20,14 @@ constexpr std::string_view too_many_cells =
     "the row has more cells than the table has columns, so they may be shifted: a cell with a "
     "separator in it needs quotes";
 
+// Of a padded cell. On short ones, a call to memchr takes several times as long.
+bool has_quote(std::string_view cell) {
+  Chunk found{};
+  for (; cell.size() > chunk_size; cell.remove_prefix(chunk_size))
+    found |= equals(load(cell.data()), '"');
+  return any(found | (equals(load(cell.data()), '"') & inside(cell.size())));
+}
+
 }  // namespace
 
 ChunkParser::ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t slot)
@@ -25,7 +35,7 @@ ChunkParser::ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t
   batch_.slot_ = slot;
 }
 
-void ChunkParser::parse(Chunk& chunk, const Layout& layout) {
+void ChunkParser::parse(TextChunk& chunk, const Layout& layout) {
   layout_ = &layout;
   text_ = chunk.text();
   spare_ = chunk.spare();
@@ -34,16 +44,13 @@ void ChunkParser::parse(Chunk& chunk, const Layout& layout) {
   rows_ = table_.rows();
   find_broken_rows();
 
-  if (layout.dialect.syntax == Syntax::csv) {
-    cells_of_table();
-  } else {
-    cells_of_lines();
-  }
+  find_cells();
   batch_.key_rows_ = {};
-  if (const DigitRules* rules = parser_->digit_rules()) {
-    parse_integers(*rules);
+  if (const DigitRules* rules = parser_->digit_rules();
+      rules != nullptr && starts_with_bare_digits()) {
+    parse_digits(*rules);
   } else {
-    parse_strings();
+    parse_all();
   }
   batch_.text_ = text_;
   batch_.rows_ = rows_;
@@ -72,58 +79,77 @@ void ChunkParser::find_broken_rows() {
   }
 }
 
-void ChunkParser::cells_of_lines() {
-  cells_ = rows_;
-  if (!table_.facts().has_quotes || layout_->dialect.syntax == Syntax::raw_lines) return;
-  Span* const cells = cell_spans_.reserve(rows_.size());
-  std::ranges::transform(rows_, cells, [&](Span row) { return unquoted(row); });
-  cells_ = {cells, rows_.size()};
+void ChunkParser::find_cells() {
+  const Syntax syntax = layout_->dialect.syntax;
+  const bool is_table = layout_->dialect.separator != no_separator;
+  const bool is_join = layout_->columns.size() > 1;
+  if (is_join) {
+    take_cells([&](Row row) { return joined(row); });
+  } else if (is_table) {
+    take_cells([column = layout_->columns.front()](Row row) { return row.cell(column); });
+  } else {
+    cells_ = rows_;
+  }
+  if (table_.facts().has_quotes && syntax != Syntax::raw_lines && !is_join) unquote_cells();
+  // The key parser would not see that these rows have no key.
+  if (is_table && (traits_.has_comments || traits_.type == KeyType::bytes))
+    drop_comments_and_empty_cells();
 }
 
-void ChunkParser::cells_of_table() {
+template <class CellOf>
+void ChunkParser::take_cells(CellOf cell_of) {
+  Span* const rows = rows_.data();
   Span* const cells = cell_spans_.reserve(rows_.size());
-  const std::span<Span> rows = rows_;
-  const std::size_t column = layout_->columns.front();
   const std::size_t width = layout_->width;
-  const bool is_join = layout_->columns.size() > 1;
-  const bool has_quotes = table_.facts().has_quotes;
-  const bool has_comments = traits_.has_comments;
   std::size_t kept = 0;
-  table_.for_each_row(rows, [&](const Row& row) {
-    const Span cell = is_join      ? joined(row)
-                      : has_quotes ? unquoted(row.cell(column))
-                                   : row.cell(column);
-    const bool is_plain =
-        cell.size() != 0 && row.cells() <= width && !(has_comments && text_[row.span.begin] == '#');
-    if (is_plain || admit(row, cell)) {
-      rows[kept] = row.span;
-      cells[kept++] = cell;
-    }
+  table_.for_each_row(rows_, [&](Row row) {
+    if (row.cells() > width && is_shifted(row.span, row.separators)) [[unlikely]]
+      return true;
+    rows[kept] = row.span;
+    cells[kept++] = cell_of(row);
     return true;
   });
-  rows_ = rows.first(kept);
+  rows_ = {rows, kept};
   cells_ = {cells, kept};
 }
 
-bool ChunkParser::admit(Row row, Span cell) {
-  if (traits_.has_comments && text_[row.span.begin] == '#') return false;
-  const bool is_shifted = row.filled_width(text_.data()) > layout_->width;
-  if (is_shifted) {
-    add_fault(row.span, too_many_cells);
-  } else if (cell.size() == 0) {
-    note_keyless(row.span);
-  }
-  return !is_shifted && cell.size() != 0;
+bool ChunkParser::is_shifted(Span row, std::span<const std::uint32_t> separators) {
+  if (Row{row, separators}.filled_width(text_.data()) <= layout_->width) return false;
+  if (!is_comment(row)) add_fault(row, too_many_cells);
+  return true;
 }
 
-Span ChunkParser::unquoted(Span cell) {
-  const std::string_view content = cell.in(text_.data());
-  if (!content.starts_with('"') && !content.starts_with(' ')) return cell;
-  const std::optional<Quoted> quoted = quoted_part(content);
-  if (!quoted) return cell;
-  if (!quoted->has_doubled_quotes) return span_of(quoted->inner.begin(), quoted->inner.end());
-  const char* const begin = std::exchange(spare_, copy_unquoted(content, spare_));
-  return span_of(begin, spare_);
+void ChunkParser::unquote_cells() {
+  const char* const text = text_.data();
+  Span* const unquoted = cell_spans_.reserve(cells_.size());
+  std::ranges::transform(cells_, unquoted, [&](Span cell) {
+    const char first = text[cell.begin];
+    if (first != '"' && first != ' ') return cell;
+    const Span inner{cell.begin + 1, cell.end - 1};
+    if (first == '"' && cell.size() > 1 && text[inner.end] == '"' && !has_quote(inner.in(text)))
+      return inner;
+    const char* const begin = std::exchange(spare_, copy_unquoted(cell.in(text), spare_));
+    return span_of(begin, spare_);
+  });
+  cells_ = {unquoted, cells_.size()};
+}
+
+void ChunkParser::drop_comments_and_empty_cells() {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (cells_[i].size() == 0 || is_comment(rows_[i])) {
+      note_keyless(rows_[i]);
+    } else {
+      rows_[kept] = rows_[i];
+      cells_[kept++] = cells_[i];
+    }
+  }
+  rows_ = rows_.first(kept);
+  cells_ = cells_.first(kept);
+}
+
+bool ChunkParser::is_comment(Span row) const {
+  return traits_.has_comments && without_spaces(row.in(text_.data())).starts_with('#');
 }
 
 Span ChunkParser::joined(Row row) {
@@ -136,8 +162,17 @@ Span ChunkParser::joined(Row row) {
   return span_of(begin, spare_);
 }
 
+// Numbers that are all formatted are read a sixth faster by the key parser alone.
+bool ChunkParser::starts_with_bare_digits() const {
+  return std::ranges::any_of(
+      cells_.first(std::min<std::size_t>(cells_.size(), 16)), [&](Span cell) {
+        return std::ranges::all_of(cell.in(text_.data()),
+                                   [](char c) { return c >= '0' && c <= '9'; });
+      });
+}
+
 // Bare digits become keys here, and the key parser is asked about the other cells.
-void ChunkParser::parse_integers(const DigitRules& rules) {
+void ChunkParser::parse_digits(const DigitRules& rules) {
   // Enough to spread the cost of a call, and few enough for the shapes to stay in L1.
   constexpr std::size_t step = 512;
   const std::span<const Span> cells = cells_;
@@ -180,10 +215,11 @@ void ChunkParser::parse_integers(const DigitRules& rules) {
   batch_.integers_ = {keys, rows_.size()};
 }
 
-void ChunkParser::parse_strings() {
+void ChunkParser::parse_all() {
   std::string_view* const texts = cell_texts_.reserve(cells_.size());
   std::ranges::transform(cells_, texts, [text = text_.data()](Span cell) { return cell.in(text); });
   const ParsedKeys parsed = parser_->parse({texts, cells_.size()});
+  batch_.integers_ = parsed.integers;
   batch_.strings_ = parsed.strings;
   if (traits_.max_lookups == 1 && parsed.cells.size() == cells_.size()) return;
 
@@ -218,12 +254,11 @@ void ChunkParser::mark_keyless(const ParsedKeys& parsed, std::size_t count,
 // A row that has something in other columns is not blank, and must not vanish.
 void ChunkParser::note_keyless(Span row) {
   const char separator = layout_->dialect.separator;
-  const std::string_view content = without_spaces(row.in(text_.data()));
-  if (separator == no_separator || (traits_.has_comments && content.starts_with('#'))) return;
+  if (separator == no_separator || is_comment(row)) return;
   const auto is_filler = [&](char c) {
     return c == separator || c == ' ' || c == '\t' || c == '"';
   };
-  if (!std::ranges::all_of(content, is_filler)) add_fault(row, no_key);
+  if (!std::ranges::all_of(row.in(text_.data()), is_filler)) add_fault(row, no_key);
 }
 
 void ChunkParser::add_fault(Span row, std::string_view cause) {

@@ -32,7 +32,7 @@ class ChunkParser {
   ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t slot);
 
   // The results last until the next call, or until the chunk changes.
-  void parse(Chunk& chunk, const Layout& layout);
+  void parse(TextChunk& chunk, const Layout& layout);
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
   // In the order of the text.
@@ -41,13 +41,17 @@ class ChunkParser {
 
  private:
   void find_broken_rows();
-  void cells_of_lines();
-  void cells_of_table();
-  bool admit(Row row, Span cell);
-  Span unquoted(Span cell);
+  void find_cells();
+  template <class CellOf>
+  void take_cells(CellOf cell_of);
+  bool is_shifted(Span row, std::span<const std::uint32_t> separators);
+  void unquote_cells();
+  void drop_comments_and_empty_cells();
+  [[nodiscard]] bool is_comment(Span row) const;
   Span joined(Row row);
-  void parse_integers(const DigitRules& rules);
-  void parse_strings();
+  [[nodiscard]] bool starts_with_bare_digits() const;
+  void parse_digits(const DigitRules& rules);
+  void parse_all();
   void mark_keyless(const ParsedKeys& parsed, std::size_t count, const std::uint32_t* asked);
   void note_keyless(Span row);
   void add_fault(Span row, std::string_view cause);
@@ -71,7 +75,7 @@ class ChunkParser {
   Table table_;
   // Row i has the key cell i. Both shrink as rows turn out to have no key.
   std::span<Span> rows_;
-  std::span<const Span> cells_;
+  std::span<Span> cells_;
 
   Scratch<Span> cell_spans_;
   Scratch<std::string_view> cell_texts_;

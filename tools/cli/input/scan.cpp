@@ -29,7 +29,7 @@ std::span<const std::string> or_standard_input(std::span<const std::string> path
 }
 
 struct Worker {
-  Chunk chunk;
+  TextChunk chunk;
   ChunkParser parser;
 };
 
@@ -109,7 +109,7 @@ class TextScan {
   }
 
   // Returns whether more chunks follow, or nothing if there is none for this ticket.
-  std::optional<bool> read(std::uint64_t ticket, Chunk& chunk) {
+  std::optional<bool> read(std::uint64_t ticket, TextChunk& chunk) {
     const std::span<char> room = chunk.prepare(job_.options.block_bytes);
     std::size_t count = reads_in_parallel_ ? file_.read_at(ticket * room.size(), room) : 0;
     if (!read_turns_.wait_for(ticket)) return std::nullopt;

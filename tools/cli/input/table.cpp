@@ -33,7 +33,8 @@ bool Row::has_runaway_quote(const char* text) const {
 void Table::split(std::string_view text, Dialect dialect) {
   const std::size_t most = text.size() + simd::text::padding;
   split_ = text_kernels().split(text, dialect, rows_.reserve(most),
-                                separators_.reserve(dialect.syntax == Syntax::csv ? most : 0));
+                                separators_.reserve(dialect.syntax == Syntax::csv ? most : 1));
+  separators_.data()[split_.separators] = UINT32_MAX;
   if (dialect.syntax == Syntax::raw_lines) add_empty_rows(text);
 }
 

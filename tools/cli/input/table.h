@@ -61,9 +61,10 @@ class Table {
     std::size_t count = 0;
     for (const Span span : first_rows) {
       // Most rows have as many cells as the one before.
-      const auto left = static_cast<std::size_t>(last - next);
-      if (count > left || (count > 0 && next[count - 1] >= span.end)) count = 0;
-      while (count < left && next[count] < span.end) ++count;
+      if (count == 0 || count > static_cast<std::size_t>(last - next) ||
+          next[count - 1] >= span.end || next[count] < span.end) [[unlikely]] {
+        for (count = 0; next[count] < span.end;) ++count;
+      }
       if (!visit(Row{span, {next, count}})) return;
       next += count;
     }
@@ -74,6 +75,7 @@ class Table {
 
   simd::text::Split split_;
   Scratch<Span> rows_;
+  // After the last is one past any row.
   Scratch<std::uint32_t> separators_;
 };
 
