@@ -8,7 +8,7 @@ set(experiments experiments/filter.cpp experiments/other_filters.cpp experiments
                 experiments/whole_filter.cpp)
 add_executable(blockbloom_bench
   contest.cpp key_source.cpp main.cpp race.cpp ${experiments}
-  subjects/baselines.cpp subjects/blockbloom.cpp subjects/missing_peers.cpp)
+  subjects/baselines.cpp subjects/blockbloom.cpp subjects/c_api.cpp subjects/missing_peers.cpp)
 target_include_directories(blockbloom_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(blockbloom_bench PRIVATE
   blockbloom::blockbloom blockbloom_xxhash benchmark::benchmark Threads::Threads)

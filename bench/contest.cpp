@@ -10,8 +10,14 @@ namespace {
 
 constexpr std::size_t fill_step_keys = std::size_t{1} << 14;
 
-struct Filled {
+// A filter in a contest. It is probed first, and then cleared for the inserts.
+struct Entrant {
+  Shape shape;
   std::unique_ptr<Subject> subject;
+  std::uint64_t room = 0;  // for inserts, before it is full and is cleared again
+};
+
+struct Filled {
   std::uint64_t members;  // how many keys it is known to hold
   std::map<std::string, double> facts;
 };
@@ -49,21 +55,18 @@ std::map<std::string, double> measure_rate(Subject& subject, KeyType type, const
           {"measured_rate", static_cast<double>(hits) / static_cast<double>(strangers)}};
 }
 
-std::shared_ptr<Filled> fill(const Design& design, const Shape& shape, const Effort& effort) {
-  auto subject = design.make(shape);
+Filled fill(Subject& subject, const Design& design, const Shape& shape, const Effort& effort) {
   std::uint64_t members = shape.load;
-  if (shape.bytes > effort.largest_real_fill && !subject->writable_bytes().empty()) {
-    members = fill_by_tiling(*subject, design, shape);
+  if (shape.bytes > effort.largest_real_fill && !subject.writable_bytes().empty()) {
+    members = fill_by_tiling(subject, design, shape);
   } else {
-    insert_members(*subject, shape.key_type, 0, members);
+    insert_members(subject, shape.key_type, 0, members);
   }
-  subject->seal();
-  auto facts = measure_rate(*subject, shape.key_type, effort);
-  facts.merge(subject->facts());
-  facts["modelled_rate"] = subject->modelled_rate(shape.load);
-  facts["bytes"] = static_cast<double>(subject->size_bytes());
-  facts["load"] = static_cast<double>(shape.load);
-  return std::make_shared<Filled>(Filled{std::move(subject), members, facts});
+  subject.seal();
+  auto facts = measure_rate(subject, shape.key_type, effort);
+  facts.merge(subject.facts());
+  facts["modelled_rate"] = subject.modelled_rate(shape.load);
+  return {members, facts};
 }
 
 // Newton's method on the measured rate. The library's model gives only the slope.
@@ -74,73 +77,67 @@ double bytes_per_key_at(const Design& design, double rate, const Effort& effort)
   const auto [entry, is_new] = known.try_emplace({design.name, rate}, -std::log2(rate) / 5);
   double& bytes_per_key = entry->second;
   for (int step = 0; is_new && step < 3; ++step) {
-    const auto filled =
-        fill(design, {static_cast<std::size_t>(bytes_per_key * load), load}, effort);
+    const Shape shape = {static_cast<std::size_t>(bytes_per_key * load), load};
+    const auto subject = design.make(shape);
+    const double measured = fill(*subject, design, shape, effort).facts.at("measured_rate");
     const double slope =
-        std::log(filled->subject->modelled_rate(nearby_load) / filled->facts["modelled_rate"]) /
+        std::log(subject->modelled_rate(nearby_load) / subject->modelled_rate(load)) /
         std::log(double{nearby_load} / load);
-    bytes_per_key *= std::pow(filled->facts["measured_rate"] / rate, 1 / slope);
+    bytes_per_key *= std::pow(measured / rate, 1 / slope);
   }
   return bytes_per_key;
 }
 
-// 16 keys for each line of a filter that a cache could hold.
-std::size_t warm_up_keys(const Subject& subject) {
-  return subject.size_bytes() <= std::size_t{64} << 20 ? subject.size_bytes() / 4 : 1;
+// What a probe trial and an insert trial have in common.
+Trial trial_of(const Entrant& entrant, const Call& call) {
+  const std::size_t bytes = entrant.subject->size_bytes();
+  Trial trial;
+  // 16 keys for each line of a filter that a cache could hold.
+  if (bytes <= std::size_t{64} << 20) trial.warm_up_items = bytes / 4;
+  trial.facts = {{"bytes", static_cast<double>(bytes)},
+                 {"load", static_cast<double>(entrant.shape.load)}};
+  trial.kernel = call.kernel;
+  return trial;
 }
 
-Trial probe_trial(const Filled& filled, KeySource& source, const Workload& workload,
-                  const Call& call) {
-  return {.prepare =
-              [&filled, &source, workload] {
-                source.mixture(workload.step_keys, workload.hit_rate, filled.members);
-              },
-          .step =
-              [&filled, &source, call] {
-                if (filled.subject->probe(source.chunk(), call) < source.chunk().members) {
-                  throw std::logic_error("a false negative from the call " + call.name);
-                }
-                return source.chunk().keys.size();
-              },
-          .warm_up_items = warm_up_keys(*filled.subject),
-          .facts = filled.facts,
-          .kernel = call.kernel};
+Trial probe_trial(Entrant& entrant, const Filled& filled, KeySource& source,
+                  const Workload& workload, const Call& call) {
+  Trial trial = trial_of(entrant, call);
+  trial.facts.insert(filled.facts.begin(), filled.facts.end());
+  trial.prepare = [&filled, &source, workload] {
+    source.mixture(workload.step_keys, workload.hit_rate, filled.members);
+  };
+  trial.step = [&entrant, &source, call] {
+    if (entrant.subject->probe(source.chunk(), call) < source.chunk().members) {
+      throw std::logic_error("a false negative from the call " + call.name);
+    }
+    return source.chunk().keys.size();
+  };
+  return trial;
 }
 
-// A filter that is cleared whenever it is full, so that inserts meet the fill of a real build.
-struct Building {
-  std::unique_ptr<Subject> subject;
-  std::uint64_t room = 0;
-};
-
-Trial insert_trial(Building& building, KeySource& source, const Workload& workload,
-                   const Call& call) {
-  return {.prepare =
-              [&building, &source, workload] {
-                const std::size_t count = std::min(workload.step_keys, workload.shape.load);
-                source.mixture(count, 0, 0);
-                if (building.room < count) {
-                  building.subject->clear();
-                  building.room = workload.shape.load;
-                }
-                building.room -= count;
-              },
-          .step =
-              [&building, &source, call] {
-                building.subject->insert(source.chunk(), call);
-                return source.chunk().keys.size();
-              },
-          .warm_up_items = warm_up_keys(*building.subject),
-          .facts = {{"bytes", static_cast<double>(building.subject->size_bytes())},
-                    {"load", static_cast<double>(workload.shape.load)}},
-          .kernel = call.kernel};
+Trial insert_trial(Entrant& entrant, KeySource& source, std::size_t step_keys, const Call& call) {
+  Trial trial = trial_of(entrant, call);
+  trial.prepare = [&entrant, &source, count = std::min(step_keys, entrant.shape.load)] {
+    source.mixture(count, 0, 0);
+    if (entrant.room < count) {
+      entrant.subject->clear();
+      entrant.room = entrant.shape.load;
+    }
+    entrant.room -= count;
+  };
+  trial.step = [&entrant, &source, call] {
+    entrant.subject->insert(source.chunk(), call);
+    return source.chunk().keys.size();
+  };
+  return trial;
 }
 
 }  // namespace
 
 Contest::Contest(const std::string& name, const Workload& workload, const Effort& effort)
-    : probes_(name + "/probe"),
-      inserts_(name + "/insert"),
+    : probes_(name, "probe"),
+      inserts_(name, "insert"),
       workload_(workload),
       effort_(effort),
       source_(Race::lazy(
@@ -162,16 +159,19 @@ Contest& Contest::add_at_rate(const std::vector<Design>& designs, double rate) {
 }
 
 void Contest::enter(const Design& design, const std::function<Shape()>& shape) {
-  const auto filled = Race::lazy([=, effort = effort_] { return fill(design, shape(), effort); });
-  const auto building =
-      Race::lazy([=] { return std::make_shared<Building>(Building{design.make(shape())}); });
+  const auto entrant = Race::lazy([=] {
+    return std::make_shared<Entrant>(Entrant{shape(), design.make(shape())});
+  });
+  const auto filled = Race::lazy([=, effort = effort_] {
+    return std::make_shared<Filled>(fill(*entrant().subject, design, entrant().shape, effort));
+  });
   for (const Call& call : design.calls) {
     const std::string name = design.name + "/" + call.name;
     probes_.add(name, [=, source = source_, workload = workload_] {
-      return probe_trial(filled(), source(), workload, call);
+      return probe_trial(entrant(), filled(), source(), workload, call);
     });
     inserts_.add(name, [=, source = source_, workload = workload_] {
-      return insert_trial(building(), source(), workload, call);
+      return insert_trial(entrant(), source(), workload.step_keys, call);
     });
   }
 }

@@ -20,7 +20,7 @@ struct Effort {
   std::size_t largest_real_fill = std::size_t{32} << 20;
   // A rate is measured until it rests on so many false hits, or the probes run out.
   std::uint64_t false_hits = 400;
-  std::uint64_t max_strangers = std::uint64_t{1} << 26;
+  std::uint64_t max_strangers = std::uint64_t{1} << 25;
 };
 
 struct Workload {
@@ -29,7 +29,7 @@ struct Workload {
   std::size_t step_keys = std::size_t{1} << 18;
 };
 
-// A probe race and an insert race among the same filters.
+// A probe race, and after it an insert race, among the same filters.
 class Contest {
  public:
   Contest(const std::string& name, const Workload& workload, const Effort& effort);

@@ -62,7 +62,10 @@ def draw(
     for name, cases in lines.items():
         label, colour, marker = STYLES[name]
         xs, ys = [x(case) for case in cases], [y(case) for case in cases]
-        axes.plot(xs, ys, label=label, color=colour, marker=marker, linestyle=linestyle, ms=5)
+        (line,) = axes.plot(xs, ys, label=label, color=colour, marker=marker, linestyle=linestyle)
+        # Rings, on top: where a peer has the same rate, its mark shows within ours.
+        ring = {"markersize": 10, "fillstyle": "none", "markeredgewidth": 1.5, "zorder": 3}
+        line.set(**(ring if marker == "o" else {"markersize": 5}))
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
 
@@ -86,7 +89,7 @@ def rate_against_throughput(results: Results, figure: Figure) -> None:
     axes.set(xscale="log", xlabel="measured false-positive rate (lower to the right)")
     axes.set(ylabel=THROUGHPUT, ylim=(0, None))
     axes.invert_xaxis()
-    axes.set_title("Probing a filter of 2 million 64-bit keys, from 6 bits a key up", loc="left")
+    axes.set_title("Probes in cache: filters of 131,072 64-bit keys, at 6 bits a key and up", loc="left")
 
 
 def rate_against_bits(results: Results, figure: Figure) -> None:

@@ -10,7 +10,7 @@ namespace blockbloom::bench {
 namespace {
 
 struct Running {
-  std::string race;
+  std::string point;
   const Trial* trial = nullptr;
   std::vector<std::shared_ptr<void>> values = {};
 };
@@ -30,8 +30,8 @@ void warm_up(const Trial& trial) {
   }
 }
 
-void run(benchmark::State& state, const std::string& race, const Lazy<Trial>& lazy_trial) {
-  if (running().race != race) running() = {.race = race};
+void run(benchmark::State& state, const std::string& point, const Lazy<Trial>& lazy_trial) {
+  if (running().point != point) running() = {.point = point};
   static const std::string_view default_kernel = kernel_name();
   force_kernel(default_kernel);
   const Trial& trial = lazy_trial();
@@ -58,14 +58,14 @@ void run(benchmark::State& state, const std::string& race, const Lazy<Trial>& la
 void Race::keep(std::shared_ptr<void> value) { running().values.push_back(std::move(value)); }
 
 void Race::add(const std::string& name, std::function<Trial()> make) {
-  cases_.emplace_back(name_ + "/" + name,
+  cases_.emplace_back(point_ + "/" + operation_ + "/" + name,
                       lazy([make = std::move(make)] { return std::make_shared<Trial>(make()); }));
 }
 
 void Race::schedule(int rounds) const {
   for (int round = 0; round < rounds; ++round) {
     for (const auto& [name, trial] : cases_) {
-      benchmark::RegisterBenchmark(name.c_str(), run, name_, trial)->UseManualTime();
+      benchmark::RegisterBenchmark(name.c_str(), run, point_, trial)->UseManualTime();
     }
   }
 }

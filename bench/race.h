@@ -28,9 +28,10 @@ using Lazy = std::function<T&()>;
 
 class Race {
  public:
-  explicit Race(std::string name) : name_(std::move(name)) {}
+  Race(std::string point, std::string operation)
+      : point_(std::move(point)), operation_(std::move(operation)) {}
 
-  // The value lasts until another race starts.
+  // The value lasts until a race at another point starts.
   template <class Make, class T = typename std::invoke_result_t<Make>::element_type>
   static Lazy<T> lazy(Make make) {
     return [make, cached = std::make_shared<std::weak_ptr<T>>()]() -> T& {
@@ -51,7 +52,8 @@ class Race {
  private:
   static void keep(std::shared_ptr<void> value);
 
-  std::string name_;
+  std::string point_;
+  std::string operation_;
   std::vector<std::pair<std::string, Lazy<Trial>>> cases_;
 };
 

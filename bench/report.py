@@ -23,14 +23,14 @@ def refresh_docs(tables: dict[str, str], plots: list[Path]) -> None:
         shutil.copy(plot, ROOT / "docs/plots")
 
 
-def write_report(raw: Path, docs: bool) -> None:
-    results = Results(raw)
+def write_report(raws: list[Path], docs: bool) -> None:
+    results = Results(*raws)
     tables = all_tables(results)
-    plots = save_plots(results, raw.parent)
+    plots = save_plots(results, raws[0].parent)
     sections = [f"## {name.replace('_', ' ')}\n\n{table}" for name, table in tables.items()]
     sections += [f"![{plot.stem}]({plot.name})" for plot in plots]
     sections.append(f"## every case\n\n{every_case(results)}\n")
-    report = raw.with_name("report.md")
+    report = raws[0].with_name("report.md")
     report.write_text("\n\n".join(sections), encoding="utf-8")
     if docs:
         refresh_docs(tables, plots)
@@ -39,7 +39,7 @@ def write_report(raw: Path, docs: bool) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=Path)
+    parser.add_argument("json", type=Path, nargs="+", help="one run, or its parts")
     parser.add_argument("--docs", action="store_true", help="also refresh the docs")
     args = parser.parse_args()
     write_report(args.json, args.docs)

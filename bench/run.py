@@ -92,7 +92,7 @@ def main() -> None:
         from report import write_report  # only a whole run needs matplotlib
 
         print("Running every benchmark. Leave the machine idle for some minutes.", file=sys.stderr)
-        write_report(run(args.harness, "results.json", ".", rounds, args), args.docs)
+        write_report([run(args.harness, "results.json", ".", rounds, args)], args.docs)
 
 
 if __name__ == "__main__":

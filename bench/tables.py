@@ -13,7 +13,7 @@ PEERS = ("boost-", "acero", "libparquet", "libbloom")
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     body = list(rows)
     if not body:
-        return "Not measured: a peer was not found."
+        return "Not measured in this run."
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
 
 
@@ -55,22 +55,27 @@ def goal_text(row: Row) -> str:
     return f"{'≤' if row.goal.is_cost else '≥'} {row.goal.bound:g}x: {verdict}"
 
 
-def target_table(results: Results, rows: Sequence[Row]) -> str:
-    def timed(case: Case, with_quality: bool) -> str:
-        return time_text(case) + (f" ({quality_text(results, case)})" if with_quality else "")
+def case_text(results: Results, case: Case, name: str, with_quality: bool) -> str:
+    name = re.sub(r"(^|/)batch$", "", name)
+    quality = f" ({quality_text(results, case)})" if with_quality else ""
+    return time_text(case) + (f" `{name}`" if name else "") + quality
 
-    has_limit = all(row.limit and row.rival.filter.startswith("boost-") for row in rows)
+
+def target_table(results: Results, rows: Sequence[Row]) -> str:
+    has_limit = any(row.limit for row in rows)
     lines = []
     for row in rows:
-        quality = row.rival.filter != row.ours.filter and "measured_rate" in row.ours.facts
-        limit = [f"{row.share_of_limit:.0%}"] if has_limit else []
+        ours, rival = row.ours, row.rival
+        same_filter = ours.filter == rival.filter
+        rival_name = rival.call if same_filter else f"{rival.filter}/{rival.call}"
+        with_quality = not same_filter and "measured_rate" in ours.facts
         lines.append(
             [
                 label_text(row),
-                f"`{row.ours.call}` {timed(row.ours, quality)}",
-                f"`{row.rival.filter}/{row.rival.call}` {timed(row.rival, quality)}",
+                case_text(results, ours, ours.call, with_quality),
+                case_text(results, rival, rival_name, with_quality),
                 ratio_text(row),
-                *limit,
+                *([f"{row.share_of_limit:.0%}"] if has_limit else []),
                 goal_text(row),
             ]
         )
@@ -132,7 +137,7 @@ def lost(results: Results) -> str:
         first, *others = (case for case in cases if case.filter != "limit")
         ours = next((case for case in others if not case.filter.startswith(PEERS)), None)
         if ours and first.filter.startswith(PEERS):
-            sides = (f"`{c.filter}` {time_text(c)} ({quality_text(results, c)})" for c in (ours, first))
+            sides = (case_text(results, case, case.filter, True) for case in (ours, first))
             lines.append([f"`{race}`", *sides])
     return markdown(["Race", "Our fastest", "The winner"], lines) if lines else "None."
 

@@ -1,7 +1,7 @@
 """Sets each speed target beside its measured ratio. A row is left out if a case did not run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from results import Case, Results
 
@@ -61,7 +61,7 @@ def compare(
         if our_case and rival_case:
             _, point, operation = name.split("/")
             label = ", ".join([*point.split(":"), note or operation])
-            yield Row(label, our_case, rival_case, goal, results.fastest(f"{name}/limit/*"))
+            yield Row(label, our_case, rival_case, goal)
 
 
 def headline(results: Results) -> Iterator[Row]:
@@ -70,7 +70,8 @@ def headline(results: Results) -> Iterator[Row]:
     for level, pair in bounds.items():
         for operation, bound in zip(OPERATIONS, pair):
             race = f"headline/{level}/{operation}"
-            yield from compare(results, race, ours, "boost-*", faster(bound))
+            for row in compare(results, race, ours, "boost-*", faster(bound)):
+                yield replace(row, limit=results.fastest(f"{race}/limit/*"))
 
 
 def avx2(results: Results) -> Iterator[Row]:
@@ -115,8 +116,8 @@ def whole_filter(results: Results) -> Iterator[Row]:
         "statistics": "memchr",
         "checksum": "memchr",
         "union": "memcpy",
-        "fold": "memcpy-new",
-        "load": "read-new",
+        "fold": "memcpy",
+        "load": "read",
     }
     for call, baseline in baselines.items():
         yield from compare(results, "whole/*", f"*/{call}", f"memory/{baseline}", costs(1.25), call)
@@ -139,7 +140,8 @@ def parquet(results: Results) -> Iterator[Row]:
 
 
 def c_api(results: Results) -> Iterator[Row]:
-    yield from compare(results, "c-api/*", "c-api/*", "blockbloom-k8/*", costs(1.03))
+    for call in ("batch-1024", "select-1024"):
+        yield from compare(results, "c-api/*", f"c-api/{call}", f"blockbloom*/{call}", costs(1.03))
 
 
 def counting(results: Results) -> Iterator[Row]:

@@ -24,9 +24,9 @@ std::vector<Call> every_kernel_and_single() {
 
 void headline(const Level& level, const Effort& effort) {
   const auto [shape, rate] = at_capacity(level.bytes);
-  // The others lay blocks across cache lines, and lose by it once a line costs a miss.
-  std::vector<std::string> layouts = {"32x8", "64x4", "64x8"};
-  if (level.bytes < dram.bytes) layouts.insert(layouts.end(), {"32x4", "32x6"});
+  // From DRAM, where each takes a gigabyte, only the full-width blocks: none spans two lines.
+  std::vector<std::string> layouts = {"32x8", "64x8"};
+  if (level.bytes < dram.bytes) layouts.insert(layouts.end(), {"32x4", "32x6", "64x4"});
   Contest(level.point_of("headline"), {shape}, effort)
       .add({blocked_design(8).with(every_kernel_and_single())})
       .add_at_rate(only(boost_native_designs(), layouts), rate)
@@ -85,7 +85,8 @@ void strings(const Effort& effort) {
       detail += "-bytes";
       Contest(level.point_of("strings", detail), {.shape = shape, .step_keys = 64 * kib}, effort)
           .add({blocked_design(8)})
-          .add_at_rate(only(boost_native_designs(), {"x8"}), rate)
+          .add_at_rate(only(boost_native_designs(), {level.bytes < dram.bytes ? "x8" : "32x8"}),
+                       rate)
           .schedule();
     }
   }

@@ -24,6 +24,18 @@ void parquet_filter(const Effort& effort) {
   }
 }
 
+void c_api(Effort effort) {
+  effort.rounds *= 5;  // to resolve a difference of 3%
+  const Call batch = {.name = "batch-1024", .batch = 1024};
+  const Call select = {.name = "select-1024", .method = Method::select, .batch = 1024};
+  const auto contest_of = [&](const std::vector<Call>& calls) {
+    return Contest(l1.point_of("c-api"), {at_capacity(l1.bytes).shape}, effort)
+        .add({blocked_design(8).with(calls), c_api_design().with(calls)});
+  };
+  contest_of({batch, select}).schedule_probes();
+  contest_of({batch}).schedule_inserts();
+}
+
 void mapped_filter(const Effort& effort) {
   for (const Level& level : {l2, l3, dram}) {
     Contest(level.point_of("mapped"), {at_capacity(level.bytes).shape}, effort)
@@ -76,7 +88,7 @@ void counting_filter(const Effort& effort) {
   for (const Level& level : {l1, l2, l3, Level{"DRAM", 256 * mib}}) {
     const auto churn = Race::lazy(
         [=] { return std::make_shared<Churn>(Plan{.blocks = level.bytes / block_bytes}); });
-    Race race(level.point_of("counting") + "/write");
+    Race race(level.point_of("counting"), "write");
     race.add("blockbloom-k8/insert", [churn] {
       Churn& c = churn();
       return Trial{[&c] { c.make_keys(); }, [&c] { return c.insert(c.plain); }, c.warm_up_keys()};
@@ -102,6 +114,7 @@ void counting_filter(const Effort& effort) {
 
 void schedule_other_filters(const Effort& effort) {
   parquet_filter(effort);
+  c_api(effort);
   counting_filter(effort);
   growing_filter(effort);
   mapped_filter(effort);

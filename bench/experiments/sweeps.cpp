@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t sweep_step_keys = 64 * kib;
 
 void sweep_bits_per_key(const Effort& effort) {
-  constexpr std::uint64_t load = 2 * mib;
+  // Few enough for L2. In L3, the curves would show the other tenants of a shared machine.
+  constexpr std::uint64_t load = 128 * kib;
   std::vector<std::size_t> sweep = {6, 8, 10, 13, 16, 20, 24, 32};
   if (effort.full) sweep.insert(sweep.end(), {36, 40});
   for (const std::size_t bits : sweep) {

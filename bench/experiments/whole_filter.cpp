@@ -33,15 +33,6 @@ struct Operands {
     save(source, file.path());
   }
 
-  // Includes the page faults, as a call that returns a new filter must.
-  template <class Fill>
-  void fill_new_memory(Fill fill) {
-    void* const memory = pages.allocate(whole_bytes);
-    fill(static_cast<char*>(memory));
-    benchmark::DoNotOptimize(memory);
-    pages.deallocate(memory, whole_bytes);
-  }
-
   HugePages pages;
   Filter source = full_filter();
   Filter target = source;
@@ -50,17 +41,13 @@ struct Operands {
   TemporaryFile file;
 };
 
-void read_file(Operands& o) {
-  o.fill_new_memory([&](char* memory) {
-    if (!std::ifstream(o.file.path(), std::ios::binary).read(memory, whole_bytes)) {
-      throw std::runtime_error("cannot read " + o.file.path().string());
-    }
-  });
-}
-
-void copy_to_new_memory(Operands& o) {
-  o.fill_new_memory(
-      [&](char* memory) { std::memcpy(memory, o.source.bytes().data(), whole_bytes); });
+// Includes the page faults, as load() must.
+void read_into_new_memory(Operands& o) {
+  void* const memory = o.pages.allocate(whole_bytes);
+  std::ifstream file(o.file.path(), std::ios::binary);
+  file.read(static_cast<char*>(memory), whole_bytes);
+  o.pages.deallocate(memory, whole_bytes);
+  if (!file) throw std::runtime_error("cannot read " + o.file.path().string());
 }
 
 }  // namespace
@@ -68,7 +55,7 @@ void copy_to_new_memory(Operands& o) {
 void schedule_whole_filter(const Effort& effort) {
   using benchmark::DoNotOptimize;
   const auto operands = Race::lazy([] { return std::make_shared<Operands>(); });
-  Race race("whole/DRAM/pass");
+  Race race("whole/DRAM", "pass");
   const auto add = [&](const std::string& name, void (*pass)(Operands&)) {
     race.add(name, [=] {
       const auto step = [&o = operands(), pass] {
@@ -86,9 +73,8 @@ void schedule_whole_filter(const Effort& effort) {
     std::memcpy(o.target.writable_bytes().data(), o.source.bytes().data(), whole_bytes);
   });
   add("blockbloom-k8/union", [](Operands& o) { o.target.merge(o.source); });
-  add("memory/memcpy-new", copy_to_new_memory);
   add("blockbloom-k8/fold", [](Operands& o) { DoNotOptimize(o.source.folded(2)); });
-  add("memory/read-new", read_file);
+  add("memory/read", read_into_new_memory);
   add("blockbloom-k8/load", [](Operands& o) { DoNotOptimize(load<Filter>(o.file.path())); });
   race.schedule(effort.rounds);
 }

@@ -10,6 +10,7 @@ namespace blockbloom::bench {
 // blockbloom, through its public API.
 Design blocked_design(unsigned k);
 Design mapped_design();  // k = 8, saved and then probed in its file
+Design c_api_design();
 Design classic_design();
 Design parquet_design();
 inline constexpr std::uint64_t growing_initial_keys = 1024;
