@@ -1,6 +1,6 @@
 target_sources(blockbloom PRIVATE
+  budget.cpp
   entry.cpp
   filter_builder.cpp
   index_builder.cpp
-  key_index.cpp
-  spill_store.cpp)
+  key_index.cpp)

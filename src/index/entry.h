@@ -1,6 +1,7 @@
 // What an index keeps of a key: a Hash for a number, and a CheckedHash for a string.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -8,6 +9,10 @@
 #include "src/batch.h"
 
 namespace blockbloom::detail {
+
+// Builders divide entries by the top bits of their hash.
+inline constexpr unsigned partition_bits = 8;
+inline constexpr std::size_t partitions = std::size_t{1} << partition_bits;
 
 struct CheckedHash {
   std::uint64_t value;  // the filter's hash

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "blockbloom/filter.h"
-#include "src/index/spill_store.h"
+#include "src/index/entry.h"
 #include "src/parallel.h"
 
 namespace blockbloom::detail {

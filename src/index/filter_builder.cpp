@@ -11,7 +11,7 @@ namespace blockbloom {
 
 struct FilterBuilder::State {
   State(KeyScheme key_scheme, const BuilderOptions& options)
-      : scheme(checked(std::move(key_scheme))), space(options) {}
+      : scheme(checked(std::move(key_scheme))), budget(options) {}
 
   struct Count {
     std::uint64_t keys;
@@ -25,7 +25,7 @@ struct FilterBuilder::State {
     std::uint64_t seen = 0;
     std::size_t counted = 0;
     for (; counted < detail::partitions && seen <= enough; ++counted) {
-      sorter.load(store, counted, space);
+      sorter.load(store, counted);
       seen += sorter.entries().size();
     }
     if (counted == detail::partitions) return {seen, true};
@@ -37,15 +37,15 @@ struct FilterBuilder::State {
 
   [[nodiscard]] Filter fill(const Plan& plan) const {
     Filter filter(plan, scheme);
-    detail::fill_by_partition(filter, space.options().threads, [&](std::size_t partition) {
+    detail::fill_by_partition(filter, budget.options().threads, [&](std::size_t partition) {
       store.each_block(partition, [&](std::span<const Hash> block) { filter.insert(block); });
     });
     return filter;
   }
 
   KeyScheme scheme;
-  detail::SpillSpace space;
-  detail::SpillStore<Hash> store{space};
+  detail::Budget budget;
+  detail::SpillStore<Hash> store{budget};
 };
 
 FilterBuilder::FilterBuilder(KeyScheme scheme, const BuilderOptions& options)

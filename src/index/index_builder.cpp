@@ -1,6 +1,5 @@
 #include <condition_variable>
 #include <mutex>
-#include <optional>
 #include <utility>
 #include <variant>
 
@@ -47,7 +46,7 @@ class Turns {
 
 template <class Entry>
 struct Changes {
-  explicit Changes(detail::SpillSpace& space) : added(space), removed(space) {}
+  explicit Changes(detail::Budget& budget) : added(budget), removed(budget) {}
 
   detail::SpillStore<Entry> added;
   detail::SpillStore<Entry> removed;
@@ -59,9 +58,9 @@ struct IndexBuilder::State {
   using AnyChanges = std::variant<Changes<Hash>, Changes<detail::CheckedHash>>;
 
   State(IndexKeys keys, KeyScheme scheme, const BuilderOptions& options)
-      : space(std::in_place, options),
-        changes(keys == IndexKeys::numbers ? AnyChanges(std::in_place_index<0>, *space)
-                                           : AnyChanges(std::in_place_index<1>, *space)) {
+      : budget(options),
+        changes(keys == IndexKeys::numbers ? AnyChanges(std::in_place_index<0>, budget)
+                                           : AnyChanges(std::in_place_index<1>, budget)) {
     info.kind = FileKind::exact;
     info.scheme = checked(std::move(scheme));
     info.index_keys = keys;
@@ -79,26 +78,23 @@ struct IndexBuilder::State {
         [&]<class Entry>(Changes<Entry>& all) {
           detail::IndexWriter<Entry> writer(file, durable, info);
           IndexSummary summary;
-          const Threads threads = space->options().threads;
-          // These are done with before the filter takes its memory, and the rest its disk.
-          write_pages(Changes<Entry>(std::move(all)), writer, summary);
-          space.reset();
+          write_pages(all, writer, summary);
           summary.keys = writer.size();
           summary.plan = planner(summary.keys);
-          writer.finish(summary.plan, threads);
+          writer.finish(summary.plan, budget.options().threads);
           return summary;
         },
         changes);
   }
 
   template <class Entry>
-  void write_pages(const Changes<Entry>& all, detail::IndexWriter<Entry>& writer,
+  void write_pages(Changes<Entry>& all, detail::IndexWriter<Entry>& writer,
                    IndexSummary& summary) const {
     struct Worker {
       detail::Sorter<Entry> kept;
       detail::Sorter<Entry> removed;
     };
-    const Threads threads = space->sorters(
+    const Threads threads = budget.sorters(
         detail::Sorter<Entry>::bytes_for((entries() + all.removed.size()) / partitions));
     std::vector<Worker> workers(threads.count);
     Turns turns;
@@ -106,13 +102,15 @@ struct IndexBuilder::State {
       Worker& worker = workers[number];
       std::size_t found = 0;
       const auto sort = [&] {
-        worker.kept.load(all.added, partition, *space);
+        worker.kept.load(all.added, partition);
         for (const auto& index : indexes)
           worker.kept.unite(detail::Pages<Entry>(*index), partition);
-        worker.removed.load(all.removed, partition, *space);
+        worker.removed.load(all.removed, partition);
         found = worker.kept.subtract(worker.removed.entries());
       };
       turns.take(partition, sort, [&] {
+        all.added.release_through(partition);
+        all.removed.release_through(partition);
         writer.append(worker.kept.entries());
         summary.removed += found;
         summary.absent += worker.removed.entries().size() - found;
@@ -121,7 +119,7 @@ struct IndexBuilder::State {
   }
 
   FileInfo info;
-  std::optional<detail::SpillSpace> space;
+  detail::Budget budget;
   AnyChanges changes;
   Indexes indexes;
 };
@@ -151,6 +149,7 @@ void IndexBuilder::add(const KeyIndex& index) {
   require_equal(state.info.scheme, index.scheme());
   require_equal("bytes for each key of the index", detail::entry_bytes(*state.info.index_keys),
                 detail::entry_bytes(index.keys()));
+  index.file_->expect_all_pages();
   state.indexes.push_back(index.file_);
 }
 
@@ -168,11 +167,12 @@ IndexSummary IndexBuilder::save(const std::filesystem::path& path, const Planner
 FilterFile IndexBuilder::build(const Planner& planner) {
   const std::unique_ptr<State> spent = std::move(state_);
   State& state = detail::unspent(spent);
-  const BuilderOptions options = state.space->options();
+  const BuilderOptions options = state.budget.options();
   const bool is_small =
       state.entries() * detail::entry_bytes(*state.info.index_keys) <= options.memory_bytes / 4;
-  const detail::OpenFile file = is_small ? detail::OpenFile::scratch_in_memory()
-                                         : detail::OpenFile::scratch_in(state.space->directory());
+  const detail::OpenFile file = is_small
+                                    ? detail::OpenFile::scratch_in_memory()
+                                    : detail::OpenFile::scratch_in(state.budget.spill_directory());
   state.write(file, /*durable=*/false, planner);
   return FilterFile(std::make_shared<detail::OpenFilter>(file, options.threads));
 }

@@ -86,14 +86,22 @@ class IndexWriter {
     }
   }
 
-  static void insert_entries(std::span<const Hash> entries, Filter& filter) {
-    filter.insert(entries);
-  }
-
-  static void insert_entries(std::span<const CheckedHash> entries, Filter& filter) {
-    std::vector<Hash> hashes(entries.size());
-    for (std::size_t i = 0; i < entries.size(); ++i) hashes[i] = {entries[i].value};
-    filter.insert(hashes);
+  // Neighbours share a block, and each would wait for the last one's store; so they are dealt out.
+  static void insert_entries(std::span<const Entry> entries, Filter& filter) {
+    constexpr std::size_t hands = 8;
+    Scratch<Hash> hashes;
+    while (!entries.empty()) {
+      const std::size_t count = std::min(chunk_rows, entries.size());
+      const std::size_t each = count / hands;
+      for (std::size_t i = 0; i < each; ++i) {
+        for (std::size_t hand = 0; hand < hands; ++hand) {
+          hashes.items[i * hands + hand] = {entries[hand * each + i].value};
+        }
+      }
+      for (std::size_t i = each * hands; i < count; ++i) hashes.items[i] = {entries[i].value};
+      filter.insert(std::span(hashes.items).first(count));
+      entries = entries.subspan(count);
+    }
   }
 
   const OpenFile& file_;

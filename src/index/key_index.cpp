@@ -98,6 +98,7 @@ void KeyIndex::find(const Keys& batch, std::span<const std::uint32_t> rows,
 }
 
 void KeyIndex::verify(Threads threads) const {
+  file_->expect_all_pages();
   if (keys() == IndexKeys::strings) {
     verify_pages<detail::CheckedHash>(*file_, threads);
   } else {

@@ -91,12 +91,19 @@ class Pages {
     }
   }
 
+  // Checks the page's checksum, its order and its place in the directory.
   void require_sound(std::uint64_t page) const {
-    if (is_verified(page)) return;
-    verify(page);
-    // Relaxed, since the bit only tells of bytes that nobody writes.
-    file_.verified_pages[page / 64].fetch_or(std::uint64_t{1} << page % 64,
-                                             std::memory_order_relaxed);
+    require_checksum(page);
+    const SortedRun<Entry> run = run_of(page);
+    std::uint64_t rises = 0;
+    for (std::uint64_t i = 1; i < run.size; ++i) rises += ByRank{}(run[i - 1], run[i]) ? 1U : 0U;
+    const bool fits = run[0] == firsts_[page] &&
+                      (page + 1 == firsts_.size || ByRank{}(run[run.size - 1], firsts_[page + 1]));
+    const bool padded = std::ranges::all_of(bytes_of(page).subspan(run.size * sizeof(Entry)),
+                                            [](std::byte byte) { return byte == std::byte{0}; });
+    if (rises + 1 == run.size && fits && padded) return;
+    throw_format_error(file_.header.checksums.file_name,
+                       message("damaged: page ", page, " of its index is out of order"));
   }
 
  private:
@@ -129,7 +136,7 @@ class Pages {
 
   // Turns pages into places.
   void find_in_pages(std::span<const Entry> wanted, std::uint64_t* places) const {
-    constexpr std::uint64_t reach = 16;  // three standard deviations of the guess, at the worst
+    constexpr std::uint64_t reach = 8;  // the guess is nearer than this nine times in ten
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::uint64_t page = places[i];
       const std::uint64_t guess = guess_in(page, wanted[i].value);
@@ -142,7 +149,7 @@ class Pages {
     }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::uint64_t page = places[i] / per_page;
-      require_sound(page);
+      require_checksum(page);
       const std::uint64_t place =
           page * per_page + run_of(page).search(wanted[i], places[i] % per_page, reach);
       places[i] = entries_[place] == wanted[i] ? place : KeyIndex::absent;
@@ -160,22 +167,17 @@ class Pages {
     return &file_.bytes[section_.checksums_offset];
   }
 
-  void verify(std::uint64_t page) const {
-    const auto bytes = section_.piece(section_.in(file_.bytes), page);
-    file_.header.checksums.check(section_, page, bytes, stored_checksums());
+  [[nodiscard]] std::span<const std::byte> bytes_of(std::uint64_t page) const {
+    return section_.piece(section_.in(file_.bytes), page);
+  }
 
-    const SortedRun<Entry> run = run_of(page);
-    std::uint64_t rises = 0;
-    for (std::uint64_t i = 1; i < run.size; ++i) rises += ByRank{}(run[i - 1], run[i]) ? 1U : 0U;
-    const bool fits = run[0] == firsts_[page] &&
-                      (page + 1 == firsts_.size || ByRank{}(run[run.size - 1], firsts_[page + 1]));
-    const auto padding = bytes.subspan(run.size * sizeof(Entry));
-    if (rises + 1 == run.size && fits &&
-        std::ranges::all_of(padding, [](std::byte byte) { return byte == std::byte{0}; })) {
-      return;
-    }
-    throw_format_error(file_.header.checksums.file_name,
-                       message("damaged: page ", page, " of its index is out of order"));
+  // A lookup needs no more: only a faulty writer can leave disorder under a good checksum.
+  void require_checksum(std::uint64_t page) const {
+    if (is_verified(page)) return;
+    file_.header.checksums.check(section_, page, bytes_of(page), stored_checksums());
+    // Relaxed, since the bit only tells of bytes that nobody writes.
+    file_.verified_pages[page / 64].fetch_or(std::uint64_t{1} << page % 64,
+                                             std::memory_order_relaxed);
   }
 
   const OpenFilter& file_;

@@ -3,60 +3,23 @@
 // file.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "blockbloom/builder.h"
 #include "blockbloom/detail/buffer.h"
 #include "blockbloom/error.h"
 #include "src/file/system.h"
+#include "src/index/budget.h"
 #include "src/index/entry.h"
 
 namespace blockbloom::detail {
-
-inline constexpr unsigned partition_bits = 8;
-inline constexpr std::size_t partitions = std::size_t{1} << partition_bits;
-
-// A builder's memory and its spill file, for its stores to share.
-class SpillSpace {
- public:
-  // Throws InvalidArgument if an option is out of range.
-  explicit SpillSpace(const BuilderOptions& options);
-
-  [[nodiscard]] const BuilderOptions& options() const noexcept { return options_; }
-  [[nodiscard]] std::filesystem::path directory() const;
-  [[nodiscard]] std::size_t block_size() const noexcept { return block_size_; }
-  // One block for each partition.
-  [[nodiscard]] std::size_t slab_size() const noexcept { return block_size_ * partitions; }
-  // How many threads can add to a store at once.
-  [[nodiscard]] std::size_t lanes() const noexcept;
-  [[nodiscard]] std::size_t sorting_bytes() const noexcept;
-  // As many of the options' threads as can each have this much memory to sort in; at least one.
-  [[nodiscard]] Threads sorters(std::size_t bytes_each) const noexcept;
-
-  // Counts a slab against the budget, and tells whether it was within it.
-  bool charge_slab() noexcept;
-
-  // Returns where the block went.
-  std::uint64_t spill(std::span<const std::byte> block);
-  void read(std::uint64_t offset, std::span<std::byte> block) const { file_.read(offset, block); }
-
- private:
-  BuilderOptions options_;
-  std::size_t block_size_;
-  std::atomic<std::size_t> charged_ = 0;
-  std::mutex file_mutex_;
-  OpenFile file_;
-  std::uint64_t file_size_ = 0;
-};
 
 // A builder's state, which building takes away.
 template <class State>
@@ -66,12 +29,18 @@ State& unspent(const std::unique_ptr<State>& state) {
 }
 
 // Small, and different for threads that started one after another.
-std::size_t number_of_this_thread() noexcept;
+inline std::size_t number_of_this_thread() noexcept {
+  static std::atomic<std::size_t> threads_seen = 0;
+  thread_local const std::size_t number = threads_seen++;
+  return number;
+}
 
 template <class Entry>
 class SpillStore {
  public:
-  explicit SpillStore(SpillSpace& space) : space_(space), lanes_(space.lanes()) {}
+  explicit SpillStore(Budget& budget) : budget_(budget), lanes_(budget.lanes()) {}
+
+  [[nodiscard]] const Budget& budget() const { return budget_; }
 
   // Safe from several threads at once, but not beside the calls below.
   void add(const Keys& keys, const Hasher& hasher) {
@@ -114,14 +83,38 @@ class SpillStore {
         visit(std::span(block, per_block()));
       for (const std::uint64_t offset : lane.parts[partition].spilled) {
         read_back.resize(per_block());
-        space_.read(offset, std::as_writable_bytes(std::span(read_back)));
+        files_[partition / per_group].file.read(offset,
+                                                std::as_writable_bytes(std::span(read_back)));
         visit(read_back);
       }
       visit(open_block(lane, partition));
     }
   }
 
+  // Says that this partition and those before it will not be read again.
+  void release_through(std::size_t partition) {
+    if ((partition + 1) % per_group != 0) return;
+    for (Lane& lane : lanes_) lane.pools[partition / per_group] = {};
+    files_[partition / per_group].file = {};
+  }
+
  private:
+  // A group of partitions has memory and a file of its own, to give back as soon as it is read. The
+  // output then reuses them, which nearly halves the most memory and disk that a build takes.
+  static constexpr std::size_t groups = 8;
+  static constexpr std::size_t per_group = partitions / groups;
+
+  struct Pool {
+    std::vector<Buffer> slabs;
+    std::span<std::byte> unused;  // of the last slab
+  };
+
+  struct SpillFile {
+    std::mutex mutex;
+    OpenFile file;
+    std::uint64_t size = 0;
+  };
+
   struct Cursor {
     Entry* next;
     Entry* end;
@@ -138,11 +131,11 @@ class SpillStore {
     std::mutex mutex;
     std::vector<Part> parts;
     std::vector<Cursor> cursors;
-    std::vector<Buffer> slabs;
-    std::span<std::byte> unused;  // of the last slab
+    Buffer first_blocks;
+    std::array<Pool, groups> pools;
   };
 
-  [[nodiscard]] std::size_t per_block() const { return space_.block_size() / sizeof(Entry); }
+  [[nodiscard]] std::size_t per_block() const { return budget_.block_size() / sizeof(Entry); }
 
   [[nodiscard]] std::span<const Entry> open_block(const Lane& lane, std::size_t partition) const {
     const Cursor cursor = lane.cursors[partition];
@@ -164,36 +157,49 @@ class SpillStore {
   }
 
   void start(Lane& lane) {
-    space_.charge_slab();  // a lane needs its first even past the budget, which allows for that
-    add_slab(lane);
+    const std::size_t size = budget_.block_size() * partitions;
+    budget_.charge(size);  // a lane needs these even past the limit, which allows for that
+    lane.first_blocks = Buffer(size);
+    std::span<std::byte> unused = lane.first_blocks.span();
     lane.cursors.resize(partitions);
-    for (Cursor& cursor : lane.cursors) cursor = take_block(lane);
+    for (Cursor& cursor : lane.cursors) cursor = take_block(unused);
     lane.parts.resize(partitions);
   }
 
   [[gnu::noinline]] void close_block(Lane& lane, std::size_t partition) {
     Cursor& cursor = lane.cursors[partition];
     const std::span<const Entry> block = open_block(lane, partition);
-    if (lane.unused.empty() && space_.charge_slab()) add_slab(lane);
-    if (lane.unused.empty()) {
-      lane.parts[partition].spilled.push_back(space_.spill(std::as_bytes(block)));
+    Pool& pool = lane.pools[partition / per_group];
+    const std::size_t slab_size = 128 * budget_.block_size();  // at most one huge page
+    if (pool.unused.empty() && budget_.charge(slab_size)) {
+      pool.unused = pool.slabs.emplace_back(slab_size).span();
+    }
+    if (pool.unused.empty()) {
+      lane.parts[partition].spilled.push_back(spill(files_[partition / per_group], block));
       cursor.next -= block.size();
     } else {
       lane.parts[partition].in_memory.push_back(block.data());
-      cursor = take_block(lane);
+      cursor = take_block(pool.unused);
     }
   }
 
-  void add_slab(Lane& lane) { lane.unused = lane.slabs.emplace_back(space_.slab_size()).span(); }
-
-  Cursor take_block(Lane& lane) {
-    auto* block = reinterpret_cast<Entry*>(lane.unused.data());
-    lane.unused = lane.unused.subspan(space_.block_size());
+  Cursor take_block(std::span<std::byte>& unused) const {
+    auto* block = reinterpret_cast<Entry*>(unused.data());
+    unused = unused.subspan(budget_.block_size());
     return {block, block + per_block()};
   }
 
-  SpillSpace& space_;
+  // Returns where the block went.
+  std::uint64_t spill(SpillFile& to, std::span<const Entry> block) const {
+    const std::lock_guard lock(to.mutex);
+    if (!to.file.fd) to.file = OpenFile::scratch_in(budget_.spill_directory());
+    to.file.write(to.size, std::as_bytes(block));
+    return std::exchange(to.size, to.size + block.size_bytes());
+  }
+
+  Budget& budget_;
   std::vector<Lane> lanes_;
+  std::array<SpillFile, groups> files_;
 };
 
 }  // namespace blockbloom::detail
