@@ -19,6 +19,7 @@ function(blockbloom_add_test name)
 endfunction()
 
 add_subdirectory(c_api)
+add_subdirectory(file)
 add_subdirectory(fuzz)
 add_subdirectory(library)
 add_subdirectory(parquet_arrow)

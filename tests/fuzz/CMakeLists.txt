@@ -20,6 +20,9 @@ function(blockbloom_add_fuzzer name)
   target_link_libraries(${name} PRIVATE blockbloom::blockbloom blockbloom_xxhash ${ARG_LIBRARIES})
 endfunction()
 
+blockbloom_add_fuzzer(file_fuzzer file_fuzzer.cpp)
+target_compile_definitions(file_fuzzer PRIVATE
+  BLOCKBLOOM_GOLDEN="${PROJECT_SOURCE_DIR}/tests/file/golden")
 blockbloom_add_fuzzer(parquet_fuzzer parquet_fuzzer.cpp)
 
 if(BLOCKBLOOM_PROGRAM)

@@ -1,0 +1,30 @@
+"""The independent reader gives the library's answers on every golden file."""
+
+import unittest
+from pathlib import Path
+
+from reader import Reader
+
+GOLDEN = sorted((Path(__file__).parent / "golden").glob("*.bloom"))
+
+
+class GoldenFiles(unittest.TestCase):
+    def test_answers_agree(self):
+        self.assertEqual(len(GOLDEN), 8)
+        for path in GOLDEN:
+            with self.subTest(path.name):
+                reader = Reader(path.read_bytes())
+                keys = [i if reader.key_type == "int" else b"key-%d" % i for i in range(1000)]
+                found = "".join("1" if reader.matches(key) else "0" for key in keys)
+                self.assertEqual(found, path.with_suffix(".answers").read_text().strip())
+
+    def test_damage_is_noticed(self):
+        for path in GOLDEN:
+            data = bytearray(path.read_bytes())
+            data[-100] ^= 1
+            with self.subTest(path.name), self.assertRaises(ValueError):
+                Reader(bytes(data))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,198 @@
+// What saving does to the file system, and how writers and readers get along.
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "tests/file/support.h"
+
+namespace blockbloom::test {
+namespace {
+
+class Saving : public InDirectory {
+ protected:
+  const Filter first = filter_of(counting_from(0, 100), {.blocks = 5});
+  const Filter second = filter_of(counting_from(100, 100), {.blocks = 5000});
+};
+
+TEST_F(Saving, ANewFileFollowsTheUmaskAndAnOldOneKeepsItsPermissions) {
+  const mode_t umask_before = umask(027);
+  save(first, path);
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms{0640});
+  for (const fs::perms permissions : {fs::perms{0600}, fs::perms{0666}}) {
+    fs::permissions(path, permissions);
+    save(second, path);
+    EXPECT_EQ(fs::status(path).permissions(), permissions);
+  }
+  umask(umask_before);
+}
+
+TEST_F(Saving, KeepsTheOwner) {
+  save(first, path);
+  if (chown(path.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "only root can give files away";
+  save(second, path);
+  struct stat status {};
+  ASSERT_EQ(stat(path.c_str(), &status), 0);
+  EXPECT_EQ(status.st_uid, 1234U);
+  EXPECT_EQ(status.st_gid, 5678U);
+}
+
+TEST_F(Saving, KeepsAnAccessList) {
+  // The version, and then permissions << 16 | tag and an id: user 1234 may read, the group may not.
+  using Acl = std::array<std::uint32_t, 11>;
+  const Acl acl{2, 0x60001, ~0U, 0x40002, 1234, 0x04, ~0U, 0x40010, ~0U, 0x20, ~0U};
+  const char* name = "system.posix_acl_access";
+  save(first, path);
+  if (setxattr(path.c_str(), name, &acl, sizeof acl, 0) != 0) GTEST_SKIP() << "no access lists";
+  save(second, path);
+  Acl kept{};
+  getxattr(path.c_str(), name, &kept, sizeof kept);
+  EXPECT_EQ(kept, acl);
+}
+
+TEST_F(Saving, FollowsLinksEvenToNothing) {
+  fs::create_directory(directory / "links");
+  fs::create_symlink("../filter.bloom", directory / "links/near");
+  fs::create_symlink(directory / "links/near", directory / "far");
+  for (const Filter* filter : {&first, &second}) {
+    save(*filter, directory / "far");
+    EXPECT_TRUE(load<Filter>(path) == *filter);
+    EXPECT_TRUE(fs::is_symlink(directory / "far") && fs::is_symlink(directory / "links/near"));
+  }
+  fs::create_symlink("loop", directory / "loop");
+  EXPECT_THROW(save(first, directory / "loop"), IoError);
+}
+
+TEST_F(Saving, NeverReplacesAnotherKindOfFile) {
+  for (const std::string_view text : {"1\n", "13123456789\n13123456790\n"}) {
+    write_file(path, std::as_bytes(std::span(text)));
+    EXPECT_TRUE(throws<IoError>("not a blockbloom filter", [&] { save(first, path); }));
+    EXPECT_TRUE(throws<FormatError>(path, [&] { return FilterFile::map(path); }));
+    EXPECT_EQ(fs::file_size(path), text.size());
+  }
+  ASSERT_EQ(mkfifo((directory / "pipe").c_str(), 0600), 0);
+  for (const fs::path& other : {directory / "pipe", directory}) {
+    EXPECT_TRUE(throws<IoError>("will not replace", [&] { save(first, other); }));
+    EXPECT_TRUE(throws<IoError>("regular file", [&] { return load<Filter>(other); }));
+  }
+  EXPECT_EQ(files(), 2);
+}
+
+TEST_F(Saving, SparesAFileThatAppearsMeanwhile) {
+  const auto planner = [&](std::uint64_t keys) {
+    std::ofstream(path) << "a list";
+    return at_one_percent(keys);
+  };
+  EXPECT_THROW(IndexBuilder(IndexKeys::numbers).save(path, planner), IoError);
+  EXPECT_EQ(fs::file_size(path), 6U);
+}
+
+TEST_F(Saving, ReplacesAnEmptyOrDamagedFilter) {
+  for (const std::size_t size : {0U, 20U}) {
+    write_file(path, std::span<const std::byte>(image_of(second)).first(size));
+    EXPECT_THROW(FilterFile::map(path), FormatError);
+    save(first, path);
+    EXPECT_TRUE(load<Filter>(path) == first);
+  }
+}
+
+TEST_F(Saving, RefusesAReadOnlyFile) {
+  save(first, path);
+  fs::permissions(path, fs::perms{0444});
+  fs::permissions(directory, fs::perms::all);
+  const uid_t user = geteuid();
+  if (user == 0 && seteuid(1234) != 0) GTEST_SKIP() << "root may write anything";
+  EXPECT_TRUE(throws<IoError>("Permission denied", [&] { save(second, path); }));
+  EXPECT_EQ(seteuid(user), 0);
+}
+
+TEST_F(Saving, ErrorsNameThePathAndTheReason) {
+  const fs::path nowhere = directory / "missing/filter.bloom";
+  const std::string name = nowhere;
+  EXPECT_TRUE(throws<IoError>(name + ": cannot write: No such", [&] { save(first, nowhere); }));
+  EXPECT_TRUE(throws<IoError>(name + ": cannot open: No such", [&] { return read_info(nowhere); }));
+  EXPECT_THROW(save(first, ""), IoError);
+  EXPECT_THROW(save(first, directory / "missing/"), IoError);
+  save(first, directory / std::string(255, 'x'));
+}
+
+TEST_F(Saving, AFileSizeLimitLeavesTheOldFile) {
+  save(first, path);
+  const auto handler_before = std::signal(SIGXFSZ, SIG_IGN);
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlimit lowered{serialized_size(second) - 1, limit.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &lowered);
+  const auto result = throws<IoError>("too large", [&] { save(second, path); });
+  setrlimit(RLIMIT_FSIZE, &limit);
+  std::signal(SIGXFSZ, handler_before);
+  EXPECT_TRUE(result);
+  EXPECT_TRUE(load<Filter>(path) == first);
+  EXPECT_EQ(files(), 1);
+}
+
+TEST_F(Saving, AMappingKeepsTheOldFile) {
+  save(second, path);
+  const auto mapped = FilterFile::map(path);
+  save(first, path);
+  EXPECT_TRUE(mapped.filter() == second);
+}
+
+TEST_F(Saving, ReadersAlwaysFindAWholeFile) {
+  save(first, path);
+  std::atomic<int> writing = 2;
+  const auto write = [&](const Filter& filter) {
+    for (int i = 0; i < 20; ++i) save(filter, path);
+    --writing;
+  };
+  {
+    const std::jthread one(write, first);
+    const std::jthread other(write, second);
+    while (writing > 0) {
+      const auto loaded = load<Filter>(path);
+      const auto mapped = FilterFile::map(path);
+      EXPECT_TRUE(loaded == first || loaded == second);
+      EXPECT_TRUE(mapped.filter() == first || mapped.filter() == second);
+    }
+  }
+  EXPECT_EQ(files(), 1);
+}
+
+TEST_F(Saving, LockedWritersLoseNoKeys) {
+  const Plan shape{.blocks = 100};
+  fs::create_symlink(path, directory / "link");
+  {
+    std::vector<std::jthread> writers;
+    for (std::uint64_t first_key = 0; first_key < 40; first_key += 10) {
+      writers.emplace_back([&, first_key] {
+        for (const std::uint64_t key : counting_from(first_key, 10)) {
+          const WriterLock lock(key % 2 == 0 ? path : directory / "link");
+          Filter filter = fs::exists(path) ? load<Filter>(path) : Filter(shape);
+          filter.insert(key);
+          save(filter, path);
+        }
+      });
+    }
+  }
+  EXPECT_TRUE(load<Filter>(path) == filter_of(counting_from(0, 40), shape));
+  EXPECT_EQ(files(), 2);
+}
+
+TEST_F(Saving, ALockHoldsUpOnlyItsOwnFile) {
+  int waits = 0;
+  auto held = std::make_unique<WriterLock>(path);
+  const WriterLock neighbour(directory / "other.bloom", [&] { ++waits; });
+  EXPECT_EQ(waits, 0);
+  const WriterLock same(path, [&] {
+    ++waits;
+    held.reset();
+  });
+  EXPECT_EQ(waits, 1);
+}
+
+}  // namespace
+}  // namespace blockbloom::test
