@@ -31,7 +31,9 @@ THROUGHPUT = "million keys a second, one thread"
 def series(results: Results, races: str) -> dict[str, list[Case]]:
     """Each filter's fastest call in each race."""
     found = {
-        name: [case for race in results.races(races) if (case := results.fastest(f"{race}/{name}/*"))]
+        name: [
+            case for race in results.races(races) if (case := results.fastest(f"{race}/{name}/*"))
+        ]
         for name in STYLES
     }
     return {name: cases for name, cases in found.items() if cases}
@@ -89,7 +91,9 @@ def rate_against_throughput(results: Results, figure: Figure) -> None:
     axes.set(xscale="log", xlabel="measured false-positive rate (lower to the right)")
     axes.set(ylabel=THROUGHPUT, ylim=(0, None))
     axes.invert_xaxis()
-    axes.set_title("Probes in cache: filters of 131,072 64-bit keys, at 6 bits a key and up", loc="left")
+    axes.set_title(
+        "Probes in cache: filters of 131,072 64-bit keys, at 6 bits a key and up", loc="left"
+    )
 
 
 def rate_against_bits(results: Results, figure: Figure) -> None:
@@ -106,7 +110,7 @@ def rate_against_bits(results: Results, figure: Figure) -> None:
 
 def throughput_against_size(results: Results, figure: Figure) -> None:
     panels = figure.subplots(1, 2, sharey=True)
-    for axes, operation in zip(panels, ("probe", "insert")):
+    for axes, operation in zip(panels, ("probe", "insert"), strict=True):
         draw(axes, series(results, f"size/*/{operation}"), lambda c: c.facts["bytes"], throughput)
         axes.set(xscale="log", yscale="log", xlabel="filter size")
         axes.set_xticks([2**power for power in range(14, 31, 4)])

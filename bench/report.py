@@ -15,7 +15,7 @@ MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTA
 
 
 def refresh_docs(tables: dict[str, str], plots: list[Path]) -> None:
-    for page in (ROOT / "docs/benchmarks.md", ROOT / "README.md"):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         text = page.read_text(encoding="utf-8")
         text = MARKED_TABLE.sub(lambda mark: f"{mark[1]}{tables[mark[2]]}\n{mark[3]}", text)
         page.write_text(text, encoding="utf-8")
@@ -34,7 +34,9 @@ def write_report(raws: list[Path], docs: bool) -> None:
     report.write_text("\n\n".join(sections), encoding="utf-8")
     if docs:
         refresh_docs(tables, plots)
-    print(f"{tables['summary']}\n\nTargets missed:\n\n{tables['missed']}\n\nThe rest: {report}")
+    for name in ("kernels", "summary", "missed"):
+        print(f"{name}:\n\n{tables[name]}\n")
+    print(f"The whole report is {report}")
 
 
 if __name__ == "__main__":

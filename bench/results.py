@@ -1,10 +1,15 @@
-"""Reads the harness's JSON. A case's time is its best round, as noise only ever adds time."""
+"""Reads the harness's JSON.
+
+A case's time is the lower quartile of its rounds. On a shared machine, the median often measures
+the other tenants, and the minimum favours whichever library has the most cases in a race.
+"""
 
 import json
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from pathlib import Path
 
 
@@ -51,16 +56,16 @@ class Results:
                 rounds[run["name"].removesuffix("/manual_time")].append(run)
         self.cases: dict[str, Case] = {}
         for name, runs in rounds.items():
-            times = [run["ns_per_item"] for run in runs]
+            times = sorted(run["ns_per_item"] for run in runs)
             facts = {fact: runs[0][fact] for fact in FACTS if fact in runs[0]}
-            self.cases[name] = Case(name, min(times), statistics.median(times), facts)
+            self.cases[name] = Case(name, times[len(times) // 4], statistics.median(times), facts)
 
     def matching(self, pattern: str) -> list[Case]:
         """The cases whose names match a shell pattern, in the order that they ran."""
         return [case for name, case in self.cases.items() if fnmatchcase(name, pattern)]
 
     def fastest(self, pattern: str) -> Case | None:
-        return min(self.matching(pattern), key=lambda case: case.ns, default=None)
+        return min(self.matching(pattern), key=attrgetter("ns"), default=None)
 
     def races(self, pattern: str) -> list[str]:
         races = dict.fromkeys(case.race for case in self.cases.values())

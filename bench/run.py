@@ -57,7 +57,7 @@ def compare_builds(args: argparse.Namespace) -> None:
         ]
         for turn in range(COMPARISON_TURNS)
     ]
-    base, other = (Results(*paths) for paths in zip(*turns))
+    base, other = (Results(*paths) for paths in zip(*turns, strict=True))
     print(f"first:  {base.context['software']}\nsecond: {other.context['software']}")
     ratios = []
     for name, case in base.cases.items():

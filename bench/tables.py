@@ -87,7 +87,7 @@ def summary(results: Results) -> str:
     """The headline in few columns."""
     rows = list(targets.headline(results))
     lines = []
-    for probe, insert in zip(rows[::2], rows[1::2]):
+    for probe, insert in zip(rows[::2], rows[1::2], strict=True):
         cells = [f"{probe.ours.point}, {size_text(probe.ours.facts['bytes'])}"]
         for row in (probe, insert):
             cells += [time_text(row.ours), time_text(row.rival), f"{row.ratio:.1f}x"]
@@ -159,7 +159,7 @@ def machine(results: Results) -> str:
             ["Kernel", f"`{context['kernel']}`"],
             ["Software", context["software"]],
             ["Run", f"{context['effort']}, {len(results.cases)} cases"],
-            ["A case's median round, over its best", noise],
+            ["A case's median round, over its time", noise],
         ],
     )
 
@@ -169,7 +169,9 @@ def every_case(results: Results) -> str:
     for case in results.cases.values():
         rates = (case.facts.get(fact) for fact in ("measured_rate", "modelled_rate"))
         texts = [rate_text(rate) if rate and case.filter != "limit" else "" for rate in rates]
-        lines.append([f"`{case.name}`", time_text(case), f"+{case.median_ns / case.ns - 1:.0%}", *texts])
+        lines.append(
+            [f"`{case.name}`", time_text(case), f"+{case.median_ns / case.ns - 1:.0%}", *texts]
+        )
     return markdown(["Case", "Time", "Median round", "Measured rate", "Modelled rate"], lines)
 
 
@@ -180,7 +182,9 @@ def all_tables(results: Results) -> dict[str, str]:
         "summary": summary(results),
         **{table.__name__: target_table(results, list(table(results))) for table in targets.TABLES},
         "growing_memory": growing_memory(results),
-        "kernels": grid(results.matching("headline/*/blockbloom*") + results.matching("*/reference/*")),
+        "kernels": grid(
+            results.matching("headline/*/blockbloom*") + results.matching("*/reference/*")
+        ),
         "batch_sizes": grid(results.matching("batch/*")),
         "key_types": grid(results.matching("key-type/*"), by_point=True),
         "missed": missed(results),

@@ -68,14 +68,14 @@ def headline(results: Results) -> Iterator[Row]:
     ours = f"blockbloom-k8/{results.context['kernel']}"
     bounds = {"L1": (2.5, 2), "L2": (2, 1.8), "L3": (2.2, 1.5), "DRAM": (1.5, 1.4)}
     for level, pair in bounds.items():
-        for operation, bound in zip(OPERATIONS, pair):
+        for operation, bound in zip(OPERATIONS, pair, strict=True):
             race = f"headline/{level}/{operation}"
             for row in compare(results, race, ours, "boost-*", faster(bound)):
                 yield replace(row, limit=results.fastest(f"{race}/limit/*"))
 
 
 def avx2(results: Results) -> Iterator[Row]:
-    for operation, bound in zip(OPERATIONS, (1.3, 1.2)):
+    for operation, bound in zip(OPERATIONS, (1.3, 1.2), strict=True):
         race = f"headline/*/{operation}"
         yield from compare(results, race, "blockbloom-k8/avx2", "boost-avx2-*", faster(bound))
 
@@ -136,7 +136,9 @@ def classic(results: Results) -> Iterator[Row]:
 
 def parquet(results: Results) -> Iterator[Row]:
     for keys, bound in (("hashes", 3), ("values", 2)):
-        yield from compare(results, f"parquet/*:{keys}*", "parquet/*", "libparquet/*", faster(bound))
+        yield from compare(
+            results, f"parquet/*:{keys}*", "parquet/*", "libparquet/*", faster(bound)
+        )
 
 
 def c_api(results: Results) -> Iterator[Row]:

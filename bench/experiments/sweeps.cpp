@@ -33,8 +33,9 @@ void sweep_size(const Effort& effort) {
     const auto [shape, rate] = at_capacity(bytes);
     Contest contest("size/" + std::to_string(bytes), {.shape = shape, .step_keys = sweep_step_keys},
                     effort);
-    contest.add({blocked_design(8), classic_design(), limit_design()})
+    contest.add({blocked_design(8), limit_design()})
         .add_at_rate(only(boost_native_designs(), {"32x8"}), rate);
+    if (bytes <= gib) contest.add({classic_design()});
     // These cannot be filled by copying, and libparquet stops at 128 MiB.
     if (bytes <= 64 * mib) contest.add(acero_designs()).add(libparquet_designs());
     if (bytes <= (effort.full ? 64 : 16) * mib) contest.add(libbloom_designs());
