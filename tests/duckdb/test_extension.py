@@ -1,0 +1,267 @@
+"""The extension, in the real DuckDB."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+DUCKDB = os.environ["DUCKDB"]
+EXTENSION = os.environ["BLOCKBLOOM_EXTENSION"]
+PROGRAM = os.environ.get("BLOCKBLOOM_PROGRAM")
+needs_program = pytest.mark.skipif(not PROGRAM, reason="the program was not built")
+
+EVENS = "SET VARIABLE f = (SELECT blockbloom_build(2 * i, 1e-8) FROM range(5000) t(i));"
+
+
+def run(sql):
+    load = "LOAD '{}';".format(EXTENSION.replace("'", "''"))
+    command = [DUCKDB, "-unsigned", "-no-init", "-bail", "-jsonlines"]
+    return subprocess.run(command, input=f"{load}\n{sql};", capture_output=True, text=True)
+
+
+def rows(sql):
+    done = run(sql)
+    assert done.returncode == 0, done.stderr
+    # The shell prints a BOOLEAN as a string.
+    lines = re.sub('"(true|false)"', r"\1", done.stdout).splitlines()
+    return [tuple(value for _, value in json.loads(line, object_pairs_hook=list)) for line in lines]
+
+
+def error(sql):
+    done = run(sql)
+    assert done.returncode == 1, done.stdout + done.stderr
+    return done.stderr
+
+
+def program(*arguments, text=None):
+    return subprocess.check_output([PROGRAM, *arguments], input=text, encoding="utf-8")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("key", ["i", "'key ' || i", "encode('a longer key ' || i)"])
+@pytest.mark.parametrize("options", ["", ", 0.01, 400000"])
+def test_a_parallel_build_loses_nothing_keeps_its_rate_and_equals_a_serial_one(key, options):
+    build = f"(SELECT blockbloom_build(k{options}) FROM t WHERE i % 2 = 0)"
+    [(same,), (members,), (strangers,)] = rows(f"""
+        CREATE TABLE t AS SELECT i, {key} AS k FROM range(800000) t(i);
+        SET threads = 1; SET VARIABLE serial = {build};
+        SET threads = 4; SET VARIABLE f = {build};
+        SELECT getvariable('f') = getvariable('serial');
+        SELECT count(*) FROM t WHERE blockbloom_may_contain(getvariable('f'), k)
+        GROUP BY i % 2 ORDER BY i % 2""")
+    assert same
+    assert members == 400_000
+    assert 3000 < strangers < 4200
+
+
+def test_equal_integers_are_equal_keys():
+    signed = ["TINYINT", "SMALLINT", "INTEGER", "BIGINT"]
+    largest = {"UTINYINT": 2**8 - 1, "USMALLINT": 2**16 - 1, "UINTEGER": 2**32 - 1, "UBIGINT": 7}
+    for_each = [(-1, name) for name in signed] + [(value, name) for name, value in largest.items()]
+    tests = [
+        f"blockbloom_build(({value})::{name}) = blockbloom_build(({value})::BIGINT)"
+        for value, name in for_each
+    ]
+    assert rows(f"SELECT {', '.join(tests)}") == [(True,) * 8]
+
+
+def test_repeated_keys_do_not_bloat_the_filter():
+    [(few, many)] = rows("""SELECT octet_length(blockbloom_build(i % 10000)),
+        octet_length(blockbloom_build(i)) FROM range(1000000) t(i)""")
+    assert few < many / 30
+
+
+@pytest.mark.parametrize("key", ["i", "i::VARCHAR"])
+def test_a_build_skips_nulls_and_a_probe_passes_them_on(key):
+    assert rows(f"""
+        CREATE TABLE t AS SELECT i, CASE WHEN i % 3 > 0 THEN {key} END AS k FROM range(9000) t(i);
+        SELECT blockbloom_build(k) = blockbloom_build(k) FILTER (k IS NOT NULL) FROM t;
+        SELECT i % 3, blockbloom_may_contain((SELECT blockbloom_build(k) FROM t), k), count(*)
+        FROM t GROUP BY ALL ORDER BY ALL""") == [
+        (True,),
+        (0, None, 3000),
+        (1, True, 3000),
+        (2, True, 3000),
+    ]
+
+
+def test_a_null_filter_gives_null():
+    assert rows(f"""{EVENS}
+        SELECT blockbloom_may_contain(NULL, 1), blockbloom_open(NULL),
+               blockbloom_may_contain(getvariable('f'), NULL);
+        CREATE TABLE t AS SELECT i, CASE WHEN i <> 2 THEN getvariable('f') END f FROM range(5) t(i);
+        SELECT list(blockbloom_may_contain(f, i) ORDER BY i),
+               list(blockbloom_may_contain(blockbloom_open(f), i) ORDER BY i) FROM t""") == [
+        (None, None, None),
+        ([True, False, None, False, True],) * 2,
+    ]
+
+
+def test_no_keys_give_a_filter_that_matches_nothing():
+    assert (
+        rows("""
+        SELECT blockbloom_may_contain(f, 1), blockbloom_may_contain(f, 'a')
+        FROM (SELECT blockbloom_build(i) AS f FROM range(0) t(i));
+        SELECT blockbloom_may_contain(blockbloom_build(NULL::VARCHAR), 'a'),
+               blockbloom_may_contain(blockbloom_build(NULL::BIGINT), 0)""")
+        == [(False, False)] * 2
+    )
+
+
+@pytest.mark.parametrize("groups", [7, 3000])
+def test_each_group_has_its_own_filter(groups):
+    assert rows(f"""SET threads = 4;
+        CREATE TABLE t AS SELECT i, i % {groups} AS g FROM range(300000) t(i);
+        CREATE TABLE fs AS SELECT g, blockbloom_build(i, 1e-8) AS f FROM t GROUP BY g;
+        CREATE TABLE handles AS SELECT g, blockbloom_open(f) AS f FROM fs;
+        SELECT bool_and(blockbloom_may_contain(f, i)), count(*) FILTER
+            (blockbloom_may_contain(f, i + 1)) < 3 FROM t JOIN handles USING (g)""") == [
+        (True, True)
+    ]
+
+
+def test_a_moving_window_has_the_keys_of_its_frame():
+    assert rows("""SELECT list(i ORDER BY i) = range(500, 600) FROM (
+        SELECT i, blockbloom_build(i, 1e-8) OVER (ORDER BY i ROWS 99 PRECEDING) AS f
+        FROM range(3000) t(i)) WHERE blockbloom_may_contain(f, 500)""") == [(True,)]
+
+
+@pytest.mark.parametrize("call", ["blockbloom_build(i) OVER ()", "blockbloom_build(i ORDER BY -i)"])
+def test_calls_that_duckdb_mishandles_are_refused_or_right(call):
+    done = run(f"""SELECT DISTINCT f = (SELECT blockbloom_build(i) FROM range(5000) t(i)) AS right
+        FROM (SELECT {call} AS f FROM range(5000) t(i))""")
+    refused = done.returncode == 1 and "use GROUP BY" in done.stderr
+    assert refused or (done.returncode == 0 and "false" not in done.stdout)
+
+
+def test_a_constant_filter_is_opened_while_the_query_is_planned():
+    done = run(f"""{EVENS} EXPLAIN (FORMAT JSON)
+        FROM range(9) t(i) WHERE blockbloom_may_contain(getvariable('f'), i)""")
+    assert "'@" in done.stdout
+
+
+def test_a_handle_answers_as_its_blob_and_fails_clearly_in_another_process():
+    assert rows(f"""{EVENS}
+        SELECT count(*) FROM range(20000) t(i)
+        WHERE blockbloom_may_contain((SELECT blockbloom_open(getvariable('f'))), i);
+        ATTACH 'kept.db';
+        CREATE TABLE kept.t AS SELECT blockbloom_open(getvariable('f')) AS h""") == [(5000,)]
+    assert "no longer open" in error(
+        "ATTACH 'kept.db'; SELECT blockbloom_may_contain(h, 2) FROM kept.t"
+    )
+
+
+@pytest.mark.long
+def test_old_filters_are_closed_past_a_gibibyte_but_not_before():
+    def after_opening(count):
+        opens = "".join(
+            f"SET VARIABLE g = blockbloom_open((SELECT blockbloom_build({i}, 0.01, 100000000)));"
+            for i in range(count)
+        )
+        return f"""{EVENS} SET VARIABLE h = blockbloom_open(getvariable('f')); {opens}
+            SELECT blockbloom_may_contain(getvariable('h'), 2)"""
+
+    done = run(f"{after_opening(8)};{after_opening(9)}")
+    assert "true" in done.stdout
+    assert "no longer open" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "f[:9000] || 'flipped'::BLOB || f[9008:]",
+        "f[:9000]",
+        "f || 'a'::BLOB",
+        "'not a filter'::BLOB",
+        "''::BLOB",
+    ],
+)
+@pytest.mark.parametrize("argument", ["getvariable('bad')", "bad", "blockbloom_open(bad)"])
+def test_a_damaged_blob_is_an_error_even_after_its_sound_twin(damage, argument):
+    message = error(f"""{EVENS}
+        SELECT blockbloom_may_contain(getvariable('f'), 0);
+        SET VARIABLE bad = (SELECT {damage} FROM (SELECT getvariable('f') AS f));
+        CREATE TABLE t AS SELECT i, getvariable('bad') AS bad FROM range(3) t(i);
+        SELECT blockbloom_may_contain({argument}, i) FROM t""")
+    assert "filter in memory" in message
+
+
+@pytest.mark.parametrize(
+    ("sql", "cause"),
+    [
+        ("blockbloom_may_contain(blockbloom_build(1), '1')", "holds int keys"),
+        ("blockbloom_may_contain(blockbloom_build('1'), 1)", "holds text keys"),
+        ("blockbloom_may_contain(blockbloom_build('a'), 'a'::BLOB)", "holds text keys"),
+        ("blockbloom_may_contain(blockbloom_build(1), 1.0)", "cast it"),
+        ("blockbloom_build(DATE '2000-01-01')", "cast it"),
+        ("blockbloom_build(1, 0)", "rate"),
+        ("blockbloom_build(1, 'nan'::DOUBLE)", "rate"),
+        ("blockbloom_build(1, NULL)", "NULL"),
+        ("blockbloom_build(1, 0.01, -1)", "negative"),
+        ("blockbloom_build(1, 0.01, 1e18::BIGINT)", "256 GiB"),
+        ("blockbloom_build(i, 0.01 + i / 100) FROM range(2) t(i)", "must not vary"),
+        ("blockbloom_build(i, 0.01, 1000) FROM range(2000) t(i)", "more distinct keys"),
+        ("blockbloom_build('a' || repeat(chr(769), 1001))", "combining marks"),
+    ],
+)
+def test_misuse_is_an_sql_error_that_names_the_cause(sql, cause):
+    assert cause in error(f"SELECT {sql}")
+
+
+def probe_file(keys):
+    return rows(f"""SELECT list(blockbloom_may_contain(content, k) ORDER BY n)
+        FROM read_blob('known.bloom'), unnest({keys}) WITH ORDINALITY t(k, n)""")[0][0]
+
+
+@needs_program
+@pytest.mark.parametrize("exact", [[], ["--exact"]])
+def test_the_programs_int_files_work(exact):
+    program("build", "-o", "known.bloom", "--type", "int", "--fpr", "1e-6", *exact, text="-5\n7\n")
+    assert probe_file("[-5, 7, 5]") == [True, True, False]
+
+
+@needs_program
+def test_text_is_trimmed_and_composed_as_the_program_does_it_and_bytes_are_not():
+    listed = "plain\n padded\u00a0\ncafe\u0301\n"
+    keys = "['plain', ' padded' || chr(160), 'cafe' || chr(769), 'padded', 'caf\u00e9', 'other']"
+    program("build", "-o", "known.bloom", "--fpr", "1e-6", text=listed)
+    assert probe_file(keys) == [True] * 5 + [False]
+    program("build", "-o", "known.bloom", "--fpr", "1e-6", "--type", "bytes", text=listed)
+    assert probe_file(keys) == [True] * 3 + [False] * 3
+
+
+@needs_program
+def test_files_of_other_key_types_are_refused():
+    program("build", "-o", "known.bloom", "--type", "email", text="A@example.com\n")
+    sql = "SELECT blockbloom_may_contain(content, 'A@example.com') FROM read_blob('known.bloom')"
+    assert "holds email keys" in error(sql)
+
+
+@needs_program
+def test_the_program_reads_what_the_aggregate_builds():
+    [(blob,)] = rows("SELECT hex(blockbloom_build(k, 1e-6)) FROM unnest(['a', ' b ']) t(k)")
+    Path("built.bloom").write_bytes(bytes.fromhex(blob))
+    assert program("probe", "built.bloom", text="a\nb\nc\n") == "a\nb\n"
+
+
+def test_the_manuals_sql_runs():
+    manual = (ROOT / "docs/embedding.md").read_text()
+    [(joined,), (passed,)] = rows("".join(re.findall(r"```sql\n(.*?)```", manual, re.S)))
+    assert joined == 25_000
+    assert joined <= passed < 36_000
+
+
+def test_the_join_measurement_runs_and_its_queries_agree():
+    script = ROOT / "tools/duckdb/measure_join.py"
+    small = ["--keys", "100000", "--rows", "1000000", "--rounds", "1"]
+    command = [sys.executable, script, EXTENSION, "--duckdb", DUCKDB, *small]
+    assert "| The join alone |" in subprocess.check_output(command, text=True)
