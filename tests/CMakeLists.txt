@@ -18,14 +18,44 @@ function(blockbloom_add_test name)
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}")
 endfunction()
 
+# Debian's pytest belongs to the system's Python, which need not be the first on the PATH.
+find_program(BLOCKBLOOM_PYTEST NAMES pytest-3 pytest)
+
+# blockbloom_add_pytest(NAME ARGUMENTS... [ENVIRONMENT ...] [LABELS ...]): runs pytest in the
+# current source folder. BLOCKBLOOM_PROGRAM is set to the program's path, if that is built.
+function(blockbloom_add_pytest name)
+  if(NOT BLOCKBLOOM_PYTEST)
+    message(STATUS "${name} is left out, because pytest was not found")
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "ENVIRONMENT;LABELS")
+  list(APPEND ARG_ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+  if(TARGET blockbloom_cli)
+    list(APPEND ARG_ENVIRONMENT BLOCKBLOOM_PROGRAM=$<TARGET_FILE:blockbloom_cli>)
+  endif()
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${BLOCKBLOOM_PYTEST} -q -rs -p no:cacheprovider ${ARG_UNPARSED_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" ENVIRONMENT "${ARG_ENVIRONMENT}")
+endfunction()
+
+add_subdirectory(../examples examples)
 add_subdirectory(c_api)
 add_subdirectory(file)
 add_subdirectory(fuzz)
 add_subdirectory(library)
+add_subdirectory(packaging)
 add_subdirectory(parquet_arrow)
+
+if(BLOCKBLOOM_DUCKDB)
+  add_subdirectory(duckdb)
+endif()
 
 if(BLOCKBLOOM_PROGRAM)
   # The tests of the program and its parts.
   add_subdirectory(input)
   add_subdirectory(keys)
+else()
+  # The program's kernels need none of its libraries, so cross builds test them too.
+  add_subdirectory(../simd/text text_kernels)
+  blockbloom_add_test(text_kernels_test input/kernels_test.cpp LIBRARIES blockbloom_text_kernels)
 endif()

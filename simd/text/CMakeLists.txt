@@ -1,4 +1,4 @@
 add_library(blockbloom_text_kernels STATIC kernels.cpp)
 target_compile_features(blockbloom_text_kernels PUBLIC cxx_std_20)
 target_include_directories(blockbloom_text_kernels PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(blockbloom_text_kernels PRIVATE ${BLOCKBLOOM_HWY_TARGET})
+target_link_libraries(blockbloom_text_kernels PRIVATE blockbloom_highway)

@@ -1,0 +1,21 @@
+# Built with the tests, or by itself against an installed blockbloom:
+#   cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.22)
+project(blockbloom_examples LANGUAGES C CXX)
+
+if(NOT TARGET blockbloom::blockbloom)
+  find_package(blockbloom REQUIRED)
+endif()
+
+# An example is also a test: it must print what `output` matches.
+function(add_example source output)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE blockbloom::blockbloom)
+  add_test(NAME example_${name} COMMAND ${name})
+  set_tests_properties(example_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}")
+endfunction()
+
+enable_testing()
+add_example(from_c.c "^row 1 may be known\nrow 3 may be known\n$")
+add_example(join_prefilter.cpp "^A filter of 128 KiB passed 2[0-9]... of 666314 rows, and lost no match")
