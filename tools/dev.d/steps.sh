@@ -1,0 +1,98 @@
+# shellcheck shell=bash disable=SC2034,SC2154  # it shares variables with tools/dev
+# The steps of `tools/dev test`. Each passes the golden-file tests, and so writes the same bytes.
+
+all_steps=(native no-avx arm64 clang highway-1.4 address thread long fuzz)
+
+# The tests that need only the library and are programs, and so can run in an emulator.
+portable_tests='^(library|threads|file|c_api|text_kernels)_test$|target_variable'
+
+# Compiles each target's sources together, in a fraction of the time. `native` never does.
+unity=(-DCMAKE_UNITY_BUILD=ON)
+clang=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
+
+run_tests() {
+  local name=$1
+  shift
+  ctest --test-dir "$builds/$name" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+}
+
+build_native() {
+  use_peers
+  configure native -DBUILD_TESTING=ON -DBLOCKBLOOM_BENCH=OFF "${peer_options[@]}" \
+    -DCMAKE_CROSSCOMPILING_EMULATOR="${1:-}"
+  build native
+}
+
+is_x86() {
+  [[ $(uname -m) == x86_64 ]] && return
+  say "Leaving this step out: it needs an x86-64 machine"
+  return 1
+}
+
+step_native() {
+  build_native
+  run_tests native -LE long
+}
+
+step_long() {
+  build_native
+  run_tests native -L long --parallel 1  # some take most of the memory
+}
+
+# The very programs that `native` ran, on the first x86-64's instructions.
+step_no_avx() {
+  is_x86 || return 0
+  need qemu-user
+  build_native 'qemu-x86_64;-cpu;qemu64'
+  run_tests native -R "$portable_tests"
+}
+
+# GoogleTest is built from its source, since Ubuntu keeps arm64 packages in another archive.
+step_arm64() {
+  is_x86 || return 0
+  need g++-aarch64-linux-gnu googletest qemu-user
+  local cross=(--toolchain "$PWD/cmake/aarch64-linux-gnu.cmake") gtest=$PWD/$builds/arm64-gtest
+  cmake -S /usr/src/googletest -B "$gtest" -G Ninja --log-level=WARNING "${cross[@]}" \
+    -DBUILD_GMOCK=OFF -DCMAKE_INSTALL_PREFIX="$gtest/installed" -DCMAKE_INSTALL_MESSAGE=NEVER
+  cmake --build "$gtest" --target install
+  configure arm64 "${cross[@]}" "${unity[@]}" -DBLOCKBLOOM_PROGRAM=OFF -DGTest_ROOT="$gtest/installed"
+  build arm64 library_test threads_test file_test c_api_test text_kernels_test
+  run_tests arm64 -R "$portable_tests"
+}
+
+step_clang() {
+  need_clang
+  configure clang "${clang[@]}" "${unity[@]}" -DBLOCKBLOOM_INSTALL=OFF
+  build clang
+  run_tests clang -LE long
+}
+
+step_highway_1.4() {
+  optional micromamba "Highway 1.4, which comes from conda-forge" || return 0
+  need_conda highway-1.4 'libhwy=1.4'
+  configure highway-1.4 "${unity[@]}" -DBLOCKBLOOM_PROGRAM=OFF \
+    -DBLOCKBLOOM_HIGHWAY_DIR="$cache/highway-1.4/include"
+  build highway-1.4
+  run_tests highway-1.4 -R "$portable_tests"
+}
+
+step_address() {
+  configure address "${unity[@]}" -DBLOCKBLOOM_SANITIZE=address,undefined
+  build address
+  run_tests address -LE long
+}
+
+step_thread() {
+  need_clang
+  configure thread "${clang[@]}" "${unity[@]}" -DBLOCKBLOOM_SANITIZE=thread
+  build thread
+  run_tests thread -L threads -LE long
+}
+
+step_fuzz() {
+  need_clang
+  configure fuzz "${clang[@]}" "${unity[@]}" -DBLOCKBLOOM_FUZZ=ON \
+    -DBLOCKBLOOM_FUZZ_SECONDS="${FUZZ_SECONDS:-300}"
+  build fuzz fuzzers
+  run_tests fuzz -L fuzz
+}
