@@ -1,7 +1,22 @@
+find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 
-foreach(part input keys)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(keys)
+add_subdirectory(input)
+
+add_executable(blockbloom_cli
+  command_line.cpp filter_files.cpp key_format.cpp main.cpp output.cpp overwrite.cpp progress.cpp
+  quantities.cpp reader.cpp row_printer.cpp spool.cpp
+  commands/add.cpp commands/build.cpp commands/dedup.cpp commands/info.cpp commands/match.cpp
+  commands/merge.cpp commands/plan.cpp commands/probe.cpp commands/remove.cpp)
+set_target_properties(blockbloom_cli PROPERTIES OUTPUT_NAME blockbloom)
+target_include_directories(blockbloom_cli PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(blockbloom_cli PRIVATE
+  blockbloom::blockbloom blockbloom_input blockbloom_keys CLI11::CLI11 fmt::fmt ICU::uc
+  Threads::Threads)
+# It runs once, and CLI11 compiles in half the time so.
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS BLOCKBLOOM_VERSION_TEXT="${PROJECT_VERSION}")
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/bench/program ${PROJECT_BINARY_DIR}/bench/program)

@@ -1,0 +1,5 @@
+# Built with the program, since the demo and the program's tests use it too.
+add_executable(blockbloom_make_list make_list.cpp)
+set_target_properties(blockbloom_make_list PROPERTIES
+  OUTPUT_NAME make_list RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools/cli)
+target_link_libraries(blockbloom_make_list PRIVATE fmt::fmt)

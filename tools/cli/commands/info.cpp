@@ -1,0 +1,143 @@
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/key_format.h"
+#include "tools/cli/quantities.h"
+
+namespace blockbloom::cli {
+namespace {
+
+// Bytes that are not UTF-8 become U+FFFD, as JSON has no other place for them.
+std::string json_string(const std::string& text) {
+  const auto units = icu::UnicodeString::fromUTF8(text);
+  std::string json = "\"";
+  for (std::int32_t i = 0; i < units.length(); ++i) {
+    const unsigned unit = units[i];
+    const bool plain = unit >= ' ' && unit <= '~' && unit != '"' && unit != '\\';
+    json += plain ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
+  }
+  return json + '"';
+}
+
+// Named values, each for people and for programs.
+class Report {
+ public:
+  void text(const std::string& name, const std::string& value) {
+    fields_.push_back({name, for_terminal(value), json_string(value)});
+  }
+  void count(const std::string& name, std::uint64_t value) {
+    fields_.push_back({name, format_count(value), std::to_string(value)});
+  }
+  void size(const std::string& name, std::uint64_t bytes) {
+    fields_.push_back({name, fmt::format("{} ({})", format_count(bytes), format_size(bytes)),
+                       std::to_string(bytes)});
+  }
+  void share(const std::string& name, double value) {
+    fields_.push_back({name, format_rate(value), fmt::format("{}", value)});
+  }
+  void flag(const std::string& name, bool value) {
+    fields_.push_back({name, value ? "yes" : "no", value ? "true" : "false"});
+  }
+  // Nested in JSON, so that a file's own names cannot pass for ours.
+  void metadata(const Metadata& metadata) {
+    std::string shown;
+    std::string json;
+    for (const auto& [name, value] : metadata) {
+      const char* comma = json.empty() ? "" : ", ";
+      shown += fmt::format("{}{}: {}", comma, for_terminal(name), for_terminal(value));
+      json += fmt::format("{}{}: {}", comma, json_string(name), json_string(value));
+    }
+    fields_.push_back({"metadata", shown.empty() ? "none" : shown, "{" + json + "}"});
+  }
+
+  [[nodiscard]] std::string as_text() const {
+    std::string text;
+    for (Field field : fields_) {
+      std::ranges::replace(field.name, '_', ' ');
+      text += fmt::format("{:<16}{}\n", field.name, field.shown);
+    }
+    return text;
+  }
+  [[nodiscard]] std::string as_json() const {
+    std::string json;
+    for (const Field& field : fields_) {
+      json += fmt::format("{}\n  \"{}\": {}", json.empty() ? "{" : ",", field.name, field.json);
+    }
+    return json + "\n}\n";
+  }
+
+ private:
+  struct Field {
+    std::string name;
+    std::string shown;
+    std::string json;
+  };
+
+  // Quoted only if it has to be.
+  static std::string for_terminal(const std::string& value) {
+    const std::string quoted = format_text(value);
+    return quoted.size() == value.size() + 2 ? value : quoted;
+  }
+
+  std::vector<Field> fields_;
+};
+
+// `AnyPlan` is Plan or ClassicPlan. The rates are for one row, as --fpr is.
+template <class AnyPlan>
+void report_filter(Report& report, const FileInfo& info, const AnyPlan& plan,
+                   const Statistics& statistics) {
+  const double lookups = lookups_a_row(info.scheme);
+  report.count("keys",
+               info.keys.value_or(static_cast<std::uint64_t>(statistics.estimated_keys + 0.5)));
+  report.flag("keys_estimated", !info.keys);
+  report.count("capacity", plan.keys);
+  report.share("promised_rate", std::min(1.0, plan.rate * lookups));
+  report.share("current_rate", std::min(1.0, statistics.rate * lookups));
+  report.size("filter_bytes", plan.size_bytes());
+  report.count("k", plan.k);
+  report.share("fill", statistics.fill);
+}
+
+void report_growing(Report& report, const GrowingFilter& filter) {
+  report.count("keys", filter.keys());
+  report.flag("keys_estimated", false);
+  report.count("capacity", filter.plan().max_keys());
+  report.share("promised_rate", filter.plan().rate);
+  report.share("current_rate", filter.current_rate());
+  report.size("filter_bytes", filter.size_bytes());
+  report.count("stages", filter.stages().size());
+}
+
+}  // namespace
+
+ExitStatus run_info(const Options& options) {
+  const std::string& path = options.source;
+  const auto file = FilterFile::map(path, options.threads());
+  if (options.verify) file.verify(options.threads());
+  const FileInfo& info = file.info();
+
+  Report report;
+  report.text("file", path);
+  report.text("kind", info.kind == FileKind::filter ? "plain" : std::string(name_of(info.kind)));
+  report.text("type", info.scheme.type);
+  // As text, because many readers of JSON round a 64-bit number.
+  report.text("seed", std::to_string(info.scheme.seed));
+  report.metadata(info.metadata);
+  report.size("file_bytes", info.file_bytes);
+  if (info.kind == FileKind::growing) {
+    report_growing(report, load<GrowingFilter>(path, options.threads()));
+  } else if (info.kind == FileKind::classic) {
+    const auto filter = load<ClassicFilter>(path, options.threads());
+    report_filter(report, info, filter.plan(), filter.statistics());
+  } else {
+    report_filter(report, info, file.filter().plan(), file.filter().statistics());
+  }
+  report.flag("verified", options.verify);
+  print(options.json ? report.as_json() : report.as_text());
+  return ExitStatus::success;
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,238 @@
+// The size of a pipe or an archive says nothing of its rows, so both sides are read at once, and
+// spooled, until one ends. That one is held as an exact set, and the other streams past it.
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstdlib>
+#include <thread>
+
+#include "blockbloom/builder.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/quantities.h"
+#include "tools/cli/reader.h"
+#include "tools/cli/row_printer.h"
+#include "tools/cli/spool.h"
+
+namespace blockbloom::cli {
+namespace {
+
+// Few streamed rows reach the index, and the filter of 100,000 keys stays in L2.
+constexpr double held_rate = 1e-3;
+// How far one side may read ahead of the other, so that they do not take turns batch by batch.
+constexpr std::uint64_t lead_rows = 1 << 16;
+// Leaves room in 1 GiB for the spools and for two scans.
+constexpr std::size_t builder_bytes = std::size_t{512} << 20;
+
+// Which keys of the held input the list has.
+class Marks {
+ public:
+  explicit Marks(const FilterFile& held)
+      : held_(held), index_(held.index()), bits_(index_.size() / 64 + 1) {}
+
+  // Both are safe from several threads at once.
+  void mark(const Keys& keys) {
+    for_each_held(keys, [&](std::uint32_t, std::uint64_t position) {
+      if (!marked(position)) bits_[position / 64] |= std::uint64_t{1} << position % 64;
+    });
+  }
+  std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const {
+    std::size_t count = 0;
+    for_each_held(keys, [&](std::uint32_t row, std::uint64_t position) {
+      if (marked(position)) rows[count++] = row;
+    });
+    return count;
+  }
+
+ private:
+  [[nodiscard]] bool marked(std::uint64_t position) const {
+    return (bits_[position / 64] >> position % 64 & 1) != 0;
+  }
+
+  template <class Visit>
+  void for_each_held(const Keys& keys, const Visit& visit) const {
+    std::vector<std::uint32_t> rows(keys.size());
+    rows.resize(held_.filter().select(keys, rows));
+    std::vector<std::uint64_t> positions(rows.size());
+    index_.find(keys, rows, positions);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (positions[i] != KeyIndex::absent) visit(rows[i], positions[i]);
+    }
+  }
+
+  FilterFile held_;
+  KeyIndex index_;
+  std::vector<std::atomic<std::uint64_t>> bits_;
+};
+
+class Match {
+ public:
+  Match(const Options& options, std::span<const std::string> all_paths)
+      : options_(options),
+        format_(new_format(options)),
+        reader_(options, format_, all_paths, /*prints_rows=*/!options.count),
+        printer_(options, [this](const Keys& keys, auto rows) { return listed_(keys, rows); }),
+        input_{Spool(/*keeps_rows=*/!options.count)},
+        input_may_idle_(!input_bytes(options.inputs)) {}
+
+  ExitStatus run() {
+    std::uint64_t list_rows = 0;
+    std::thread list_thread([&] { or_exit([&] { list_rows = read_list(); }); });
+    or_exit([&] { read_input(); });
+    list_thread.join();
+    if (marks_) print_spooled_input();
+
+    const ExitStatus status = printer_.finish();
+    reader_.summarise(fmt::format(
+        "{} of {} in {} ({}), exactly", format_count(printer_.totals().hits),
+        format_count(printer_.totals().rows, "row"),
+        options_.source == "-" ? "the list" : options_.source, format_count(list_rows, "row")));
+    return status;
+  }
+
+ private:
+  struct Side {
+    Spool spool;
+    std::uint64_t spooled_rows = 0;
+  };
+
+  // The other side may be waiting on a pipe that never ends, so an error cannot wait for it. There
+  // is nothing to clean up: temporary files have no names.
+  template <class Work>
+  void or_exit(const Work& work) {
+    try {
+      work();
+    } catch (...) {
+      exit_mutex_.lock();
+      std::_Exit(static_cast<int>(report_current_exception()));
+    }
+  }
+
+  std::uint64_t read_list() {
+    ScanOptions scan_options = options_.scan;
+    scan_options.column = options_.list_column.value_or(scan_options.column);
+    scan_options.only_for_tables = !options_.list_column;
+    ScanHandlers streaming;
+    streaming.work = [&](const Batch& batch) { marks_->mark(batch.keys()); };
+    std::uint64_t rows = 0;
+    try {
+      rows = reader_.read({&options_.source, 1}, scan_options, KeyUse::listing,
+                          spool_until_decided(list_, input_, streaming));
+    } catch (const InputError& error) {
+      if (std::string_view(error.what()).find("column") == std::string_view::npos) throw;
+      fail("{}; --list-column sets the column of LIST alone", error.what());
+    }
+    decide([&] {
+      listed_ = exact_set(hold(list_));
+      print_spooled_input();
+    });
+    return rows;
+  }
+
+  void read_input() {
+    ScanHandlers streaming;
+    streaming.work = [&](const Batch& batch) { printer_.work(batch); };
+    streaming.emit = [&](const Batch& batch) { printer_.emit(batch.slot()); };
+    ScanHandlers handlers = spool_until_decided(input_, list_, streaming);
+    handlers.header = [&](std::string_view row) {
+      const std::lock_guard lock(mutex_);
+      decided_ ? printer_.header(row) : input_.spool.add_header(row);
+    };
+    reader_.read(options_.inputs, options_.scan, KeyUse::lookup, handlers);
+    decide([&] {
+      marks_.emplace(hold(input_));
+      listed_ = [this](const Keys& keys, auto rows) { return marks_->select(keys, rows); };
+      list_.spool.replay([&](const SpooledBatch& batch) { marks_->mark(batch.keys()); });
+    });
+  }
+
+  ScanHandlers spool_until_decided(Side& side, const Side& other, const ScanHandlers& streaming) {
+    // Whether each slot's batch was streamed by `work`. One can come just before the decision.
+    const auto worked = std::make_shared<std::vector<char>>(batch_slots(options_.scan.threads));
+    ScanHandlers handlers;
+    handlers.work = [this, worked, &streaming](const Batch& batch) {
+      const bool decided = decided_;
+      (*worked)[batch.slot()] = static_cast<char>(decided);
+      if (decided) streaming.work(batch);
+    };
+    handlers.emit = [this, worked, &streaming, &side, &other](const Batch& batch) {
+      if ((*worked)[batch.slot()] == 0) {
+        if (spool(batch, side, other)) return;
+        streaming.work(batch);
+      }
+      if (streaming.emit) streaming.emit(batch);
+    };
+    return handlers;
+  }
+
+  // Returns false, without spooling the batch, once the other side is held.
+  bool spool(const Batch& batch, Side& side, const Side& other) {
+    // The list never waits for a pipe, whose rows must come out as they go in.
+    const bool may_lead = &side == &list_ && input_may_idle_;
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] {
+      return decided_ || may_lead || side.spooled_rows <= other.spooled_rows + lead_rows;
+    });
+    if (decided_) return false;
+    side.spool.add(batch);
+    side.spooled_rows += batch.size();
+    changed_.notify_all();
+    return true;
+  }
+
+  // The first side to end holds itself, and catches the other up.
+  void decide(const std::function<void()>& hold_this_side) {
+    const std::lock_guard lock(mutex_);
+    if (decided_) return;
+    // Inside the lock, or the other side could end, and decide, after this one has failed.
+    or_exit(hold_this_side);
+    decided_ = true;
+    changed_.notify_all();
+  }
+
+  FilterFile hold(Side& side) const {
+    IndexBuilder builder(format_.index_keys(), format_.scheme,
+                         {.memory_bytes = builder_bytes, .threads = options_.threads()});
+    side.spool.replay([&](const SpooledBatch& batch) { builder.add(batch.keys()); });
+    return builder.build([](std::uint64_t keys) { return plan(keys, held_rate); });
+  }
+
+  void print_spooled_input() {
+    input_.spool.replay(
+        [&](const SpooledBatch& batch) {
+          printer_.work(batch);
+          printer_.emit(SpooledBatch::slot());
+        },
+        [&](std::string_view row) { printer_.header(row); });
+  }
+
+  const Options& options_;
+  KeyFormat format_;
+  Reader reader_;
+  RowPrinter printer_;
+
+  std::mutex mutex_;  // for the sides, until the decision
+  std::condition_variable changed_;
+  Side list_{Spool(/*keeps_rows=*/false)};
+  Side input_;
+  bool input_may_idle_;
+
+  // Set before decided_, and only read after it.
+  SelectKeys listed_;
+  std::optional<Marks> marks_;  // if the input is held
+  std::atomic<bool> decided_ = false;
+
+  std::mutex exit_mutex_;  // so that only one error is reported
+};
+
+}  // namespace
+
+ExitStatus run_match(const Options& options) {
+  std::vector<std::string> paths = options.inputs;
+  if (options.source == "-" && std::ranges::count(paths, "-") > 0) {
+    fail("standard input cannot be both LIST and INPUT; name a file for one of them");
+  }
+  paths.push_back(options.source);
+  return Match(options, paths).run();
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <vector>
+
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/filter_files.h"
+#include "tools/cli/key_format.h"
+#include "tools/cli/overwrite.h"
+#include "tools/cli/quantities.h"
+
+namespace blockbloom::cli {
+namespace {
+
+void check_mergeable(const std::string& path, const FileInfo& info, const std::string& first_path,
+                     const FileInfo& first) {
+  if (info.kind != FileKind::filter && info.kind != FileKind::exact) {
+    fail("{}: is {}; merge takes files from build", path, describe(info.kind));
+  }
+  if (info.kind != first.kind) {
+    fail("{}: is {}, but {} is {}; build both with --exact, or both without", path,
+         describe(info.kind), first_path, describe(first.kind));
+  }
+  if (info.scheme.type != first.scheme.type) {
+    fail("{}: has keys of type '{}', but {} of type '{}'; build both with the same --type", path,
+         info.scheme.type, first_path, first.scheme.type);
+  }
+  if (info.scheme.seed != first.scheme.seed) {
+    fail("{}: has another seed than {}; build both with the same --seed", path, first_path);
+  }
+  const Plan& plan = info.plans.front();
+  const Plan& first_plan = first.plans.front();
+  if (info.kind == FileKind::filter &&
+      (plan.blocks != first_plan.blocks || plan.k != first_plan.k)) {
+    fail(
+        "{}: differs in size from {}; build every part with the same --fpr and with --keys for "
+        "their total, or with --exact",
+        path, first_path);
+  }
+}
+
+// The lowest rate that any of the files promised, with the most room that any of them had.
+Plan strictest_plan(std::span<const FilterFile> files) {
+  std::uint64_t keys = 0;
+  std::optional<double> rate;
+  for (const FilterFile& file : files) {
+    const Plan& plan = file.filter().plan();
+    keys = std::max(keys, plan.keys);
+    if (plan.rate > 0) rate = std::min(plan.rate, rate.value_or(1));
+  }
+  return plan(keys, rate.value_or(default_rate));
+}
+
+std::string merge_exact(std::span<const FilterFile> files, const Metadata& metadata,
+                        const Options& options) {
+  const KeyIndex first = files.front().index();
+  IndexBuilder builder(first.keys(), first.scheme(), builder_options(options));
+  for (const FilterFile& file : files) builder.add(file.index());
+  if (std::ranges::all_of(files, [](const FilterFile& file) { return file.info().keys == 0U; })) {
+    check_no_keys_lost(options.target, options.threads());
+  }
+  return describe_saved(
+      options.target,
+      builder.save(options.target, keep_or_regrow(strictest_plan(files)), metadata));
+}
+
+std::string merge_plain(std::span<const FilterFile> files, const Metadata& metadata,
+                        const Options& options) {
+  Filter filter(files.front().filter());
+  for (const FilterFile& file : files.subspan(1)) filter.merge(file.filter());
+  const Statistics statistics = check_promise(
+      filter, options.target, "build every part with --keys for their total, or with --exact");
+  if (statistics.fill == 0) check_no_keys_lost(options.target, options.threads());
+  save(filter, options.target, metadata);
+  return describe_saved(filter, statistics);
+}
+
+}  // namespace
+
+ExitStatus run_merge(const Options& options) {
+  const WriterLock lock = take_turn(options.target);
+  check_filter_replaceable(options.target);
+  std::vector<FilterFile> files;
+  for (const std::string& path : options.inputs) {
+    files.push_back(FilterFile::map(path, options.threads()));
+    check_mergeable(path, files.back().info(), options.inputs.front(), files.front().info());
+  }
+  Metadata metadata = files.front().info().metadata;
+  for (const FilterFile& file : files) combine_metadata(metadata, file.info().metadata);
+
+  const auto merge = files.front().info().kind == FileKind::exact ? merge_exact : merge_plain;
+  note(fmt::format("{}: {} merged; {}", options.target, format_count(files.size(), "file"),
+                   merge(files, metadata, options)));
+  return ExitStatus::success;
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <memory>
+
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/quantities.h"
+#include "tools/cli/reader.h"
+#include "tools/cli/row_printer.h"
+
+namespace blockbloom::cli {
+namespace {
+
+struct OpenFilter {
+  FileInfo info;
+  SelectKeys select;
+  // The false-positive rate of one look-up; empty for an exact file. It can read the whole filter.
+  std::function<double()> rate;
+};
+
+SelectKeys select_in(const std::shared_ptr<const BatchProber>& filter) {
+  return [filter](const Keys& keys, std::span<std::uint32_t> rows) {
+    return filter->select(keys, rows);
+  };
+}
+
+OpenFilter open_filter(const std::string& path, Threads threads) {
+  const FileInfo info = read_info(path);
+  if (info.kind == FileKind::growing) {
+    const auto filter = std::make_shared<const GrowingFilter>(load<GrowingFilter>(path, threads));
+    return {info, select_in(filter), [filter] { return filter->current_rate(); }};
+  }
+  if (info.kind == FileKind::classic) {
+    const auto filter = std::make_shared<const ClassicFilter>(load<ClassicFilter>(path, threads));
+    return {info, select_in(filter), [filter] { return filter->statistics().rate; }};
+  }
+  // The file may have been replaced since its header was read, so from here only the mapping
+  // counts.
+  const auto file = std::make_shared<const FilterFile>(FilterFile::map(path, threads));
+  if (file->info().kind == FileKind::exact) return {file->info(), exact_set(*file), {}};
+  return {file->info(), select_in({file, &file->filter()}),
+          [file] { return file->filter().statistics().rate; }};
+}
+
+// Each row that missed stands for rate / (1 - rate) strangers that hit.
+double expected_false_hits(const RowPrinter::Totals& totals, double lookup_rate) {
+  const auto hits = static_cast<double>(totals.hits);
+  const auto rows = static_cast<double>(totals.rows);
+  if (totals.hits == 0) return 0;
+  const double rate = lookup_rate * static_cast<double>(totals.lookups) / rows;
+  return rate >= 1 ? hits : std::min(hits, (rows - hits) * rate / (1 - rate));
+}
+
+}  // namespace
+
+ExitStatus run_probe(const Options& options) {
+  const OpenFilter filter = open_filter(options.source, options.threads());
+  const KeyFormat format = recorded_format(options.source, filter.info, options);
+  Reader reader(options, format, options.inputs, /*prints_rows=*/!options.count);
+  // The state of dedup lists the names that were seen, and is not sized for their parent domains.
+  const KeyUse use = filter.info.kind == FileKind::growing ? KeyUse::listing : KeyUse::lookup;
+  RowPrinter printer(options, filter.select);
+
+  ScanHandlers handlers;
+  handlers.work = [&](const Batch& batch) { printer.work(batch); };
+  handlers.emit = [&](const Batch& batch) { printer.emit(batch.slot()); };
+  handlers.header = [&](std::string_view row) { printer.header(row); };
+  reader.read(options.inputs, options.scan, use, handlers);
+
+  const ExitStatus status = printer.finish();
+  const RowPrinter::Totals& totals = printer.totals();
+  const std::string share =
+      fmt::format("{} of {}", format_count(totals.hits), format_count(totals.rows, "row"));
+  reader.summarise(filter.rate
+                       ? fmt::format("{} may be in {}; expect about {} false hits", share,
+                                     options.source,
+                                     format_estimate(expected_false_hits(totals, filter.rate())))
+                       : fmt::format("{} in {}, exactly", share, options.source));
+  return status;
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,74 @@
+#include "tools/cli/filter_files.h"
+
+#include <filesystem>
+
+#include "tools/cli/key_format.h"
+#include "tools/cli/output.h"
+#include "tools/cli/quantities.h"
+
+namespace blockbloom::cli {
+
+std::string_view describe(FileKind kind) {
+  switch (kind) {
+    case FileKind::filter:
+      return "a plain filter";
+    case FileKind::exact:
+      return "an exact filter";
+    case FileKind::counting:
+      return "a counting filter, which only the library changes";
+    case FileKind::classic:
+      return "a classic filter, which only the library changes";
+    case FileKind::growing:
+      return "a growing filter, the --state of dedup";
+  }
+  return "a filter of another kind";
+}
+
+WriterLock take_turn(const std::string& path) {
+  return WriterLock(path, [&] { note(path + ": waiting for another writer to finish"); });
+}
+
+BuilderOptions builder_options(const Options& options) {
+  const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(options.target));
+  return {.spill_directory = target.parent_path(), .threads = options.threads()};
+}
+
+IndexBuilder builder_from(const std::string& path, const Options& options) {
+  const KeyIndex index = FilterFile::map(path, options.threads()).index();
+  IndexBuilder builder(index.keys(), index.scheme(), builder_options(options));
+  builder.add(index);
+  return builder;
+}
+
+Planner keep_or_regrow(const Plan& old_plan) {
+  return [old_plan](std::uint64_t keys) {
+    const bool fits = keys <= old_plan.keys || old_plan.rate == 0;  // 0 promises nothing
+    return fits ? old_plan : plan(keys, old_plan.rate);
+  };
+}
+
+Statistics check_promise(const FilterView& filter, const std::string& path,
+                         std::string_view remedy) {
+  const Statistics statistics = filter.statistics();
+  const Plan& plan = filter.plan();
+  if (plan.rate == 0 || statistics.rate <= plan.rate) return statistics;
+  fail(
+      "{}: not written, because {} {} keys are too many for a filter made for {} at a "
+      "false-positive rate of {}; {}",
+      path, statistics.fill < 0.99 ? "about" : "over", format_estimate(statistics.estimated_keys),
+      format_count(plan.keys), format_rate(plan.rate * lookups_a_row(filter.scheme())), remedy);
+}
+
+std::string describe_saved(const std::string& path, const IndexSummary& summary) {
+  return fmt::format("{} in {}, exact", format_count(summary.keys, "key"),
+                     format_size(std::filesystem::file_size(path)));
+}
+
+std::string describe_saved(const FilterView& filter, const Statistics& statistics) {
+  return fmt::format("about {} keys in {}, false-positive rate at most {}",
+                     format_count(static_cast<std::uint64_t>(statistics.estimated_keys + 0.5)),
+                     format_size(filter.size_bytes()),
+                     format_rate(filter.plan().rate * lookups_a_row(filter.scheme())));
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,36 @@
+// The steps that commands share in opening, changing and saving a filter.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "blockbloom/builder.h"
+#include "blockbloom/file.h"
+#include "tools/cli/options.h"
+
+namespace blockbloom::cli {
+
+// "a plain filter", say.
+std::string_view describe(FileKind kind);
+
+// Waits for other writers of `path`, and says so if there is one.
+WriterLock take_turn(const std::string& path);
+
+// Spills beside the target.
+BuilderOptions builder_options(const Options& options);
+
+// A builder that starts with the keys of an exact file.
+IndexBuilder builder_from(const std::string& path, const Options& options);
+
+// Keeps a filter's size while the keys fit, and regrows it at the same rate when they do not.
+Planner keep_or_regrow(const Plan& old_plan);
+
+// Throws, with `remedy`, if `filter` is past its promised rate and so must not be saved to `path`.
+Statistics check_promise(const FilterView& filter, const std::string& path,
+                         std::string_view remedy);
+
+// For the summary: "1,000 keys in 9.2 KiB, exact", or the like for a plain filter.
+std::string describe_saved(const std::string& path, const IndexSummary& summary);
+std::string describe_saved(const FilterView& filter, const Statistics& statistics);
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,45 @@
+// What the user asked for. Each command reads the fields that its options fill.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "blockbloom/batch_prober.h"
+#include "tools/cli/input/scan.h"
+#include "tools/cli/keys/key_type.h"
+
+namespace blockbloom::cli {
+
+inline constexpr double default_rate = 0.01;
+
+struct Options {
+  // A file that is only read: the FILE of probe and info, or the LIST of match.
+  std::string source;
+  // The filter that is saved: -o, --state, or the FILE of add and remove.
+  std::string target;
+  // The lists, or the filters to merge. "-" is standard input.
+  std::vector<std::string> inputs;
+  std::string rejects;
+
+  ScanOptions scan;
+  std::optional<std::string> list_column;
+  std::optional<KeyType> type;
+  std::optional<std::string> region;
+
+  std::optional<std::uint64_t> keys;
+  std::optional<double> rate;
+  std::optional<std::uint64_t> memory;
+  std::optional<std::uint64_t> seed;
+
+  bool exact = false;
+  bool invert = false;
+  bool count = false;
+  bool verify = false;
+  bool json = false;
+
+  [[nodiscard]] Threads threads() const { return {scan.threads}; }
+};
+
+}  // namespace blockbloom::cli

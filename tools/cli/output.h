@@ -1,0 +1,54 @@
+// Everything that the program says: rows on standard output, and notes and errors on standard
+// error.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "blockbloom/error.h"
+
+namespace blockbloom::cli {
+
+// As grep's.
+enum class ExitStatus : int { success = 0, no_rows = 1, error = 2 };
+
+// Whoever read standard output has gone, as `head` does.
+class OutputClosed : public Error {
+ public:
+  OutputClosed() : Error("standard output was closed") {}
+};
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
+  throw Error(fmt::format(message, std::forward<Args>(args)...));
+}
+
+// Throws IoError with the reason in errno.
+[[noreturn]] void fail_with_errno(std::string_view name, std::string_view action);
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using OwnedFile = std::unique_ptr<std::FILE, FileCloser>;
+
+// Writes and flushes. Throws IoError, which calls the file `name`.
+void write_to(std::FILE* file, std::string_view name, std::string_view bytes);
+
+// Writes to standard output at once. Throws OutputClosed or IoError.
+void print(std::string_view bytes);
+
+// Waits until what was printed is on disk, if that is where it goes.
+void sync_printed();
+
+// One line on standard error.
+void note(std::string_view message);
+
+// Says what went wrong. Call it in a catch block.
+ExitStatus report_current_exception();
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,96 @@
+#include "tools/cli/overwrite.h"
+
+#include <filesystem>
+#include <vector>
+
+#include "blockbloom/file.h"
+#include "tools/cli/filter_files.h"
+#include "tools/cli/output.h"
+
+namespace blockbloom::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct NamedPath {
+  std::string name;
+  fs::path path;
+};
+
+// Sees through links. Devices and pipes can be shared, and are never the same.
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code unknown;  // Opening the file will explain.
+  if (fs::exists(a, unknown))
+    return fs::is_regular_file(a, unknown) && fs::equivalent(a, b, unknown);
+  const fs::path place = fs::weakly_canonical(fs::absolute(a), unknown);
+  return !unknown && place == fs::weakly_canonical(fs::absolute(b), unknown);
+}
+
+NamedPath as_input(const std::string& path) {
+  return path == "-" ? NamedPath{"standard input", "/dev/stdin"} : NamedPath{path, path};
+}
+
+bool has_contents(const std::string& path) {
+  std::error_code unknown;
+  return fs::is_regular_file(path, unknown) && !fs::is_empty(path, unknown);
+}
+
+void check_rejects_replaceable(const std::string& path) {
+  if (!has_contents(path)) return;
+  const OwnedFile file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail_with_errno(path, "open");
+  std::string start(rejects_header.size(), '\0');
+  start.resize(std::fread(start.data(), 1, start.size(), file.get()));
+  if (start != rejects_header) {
+    fail("{}: exists, and is not a file of rejected rows; give --rejects a new name", path);
+  }
+}
+
+}  // namespace
+
+void check_outputs(const Options& options) {
+  std::vector<NamedPath> inputs;
+  if (!options.source.empty()) inputs.push_back(as_input(options.source));
+  for (const std::string& path : options.inputs) inputs.push_back(as_input(path));
+
+  std::vector<NamedPath> outputs;
+  if (!options.target.empty()) outputs.push_back({options.target, options.target});
+  if (!options.rejects.empty()) outputs.push_back({options.rejects, options.rejects});
+  outputs.push_back({"standard output", "/dev/stdout"});
+
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    for (const NamedPath& input : inputs) {
+      if (same_file(output->path, input.path)) {
+        fail("{}: is both an input and an output; write to another file", input.name);
+      }
+    }
+    for (auto other = outputs.begin(); other != output; ++other) {
+      if (same_file(other->path, output->path)) {
+        fail("{}: two outputs would go to this one file; give each its own", other->name);
+      }
+    }
+  }
+  if (!options.rejects.empty()) check_rejects_replaceable(options.rejects);
+}
+
+void check_filter_replaceable(const std::string& path) {
+  check_replaceable(path);
+  if (!has_contents(path)) return;
+  try {
+    const FileKind kind = read_info(path).kind;
+    if (kind == FileKind::filter || kind == FileKind::exact) return;
+    fail("{}: is {}; delete it first, or write to another file", path, describe(kind));
+  } catch (const FormatError&) {
+    // A damaged filter is there to be rebuilt.
+  }
+}
+
+void check_no_keys_lost(const std::string& path, Threads threads) {
+  if (!has_contents(path)) return;
+  const auto file = FilterFile::map(path, threads);
+  if (file.filter().statistics().fill > 0) {
+    fail("{}: has keys and the input has none, so it was kept; to empty it, delete it first", path);
+  }
+}
+
+}  // namespace blockbloom::cli

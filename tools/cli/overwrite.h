@@ -1,0 +1,24 @@
+// What the program refuses to write over.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/cli/options.h"
+
+namespace blockbloom::cli {
+
+// The first line of a --rejects file, by which a later run knows that it may replace it.
+inline constexpr std::string_view rejects_header = "file\tline\tcause\trow\n";
+
+// Throws if an output, standard output included, is an input or another output, or if --rejects
+// names a file that holds something else.
+void check_outputs(const Options& options);
+
+// Throws unless `path` is free, or has a filter of the kinds that build and merge make.
+void check_filter_replaceable(const std::string& path);
+
+// Throws if `path` has a filter with keys. Call it before saving an empty one there.
+void check_no_keys_lost(const std::string& path, Threads threads);
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,103 @@
+#include "tools/cli/reader.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tools/cli/overwrite.h"
+#include "tools/cli/quantities.h"
+
+namespace blockbloom::cli {
+namespace {
+
+constexpr std::size_t max_skipped_rows_named = 3;
+
+bool progress_visible(std::span<const std::string> lists, bool prints_rows) {
+  const bool typed = std::ranges::count(lists, "-") > 0 && isatty(STDIN_FILENO);
+  return isatty(STDERR_FILENO) && !typed && !(prints_rows && isatty(STDOUT_FILENO));
+}
+
+std::string tsv_cell(std::string_view text) {
+  if (text.find_first_of("\t\r\n\"") == std::string_view::npos) return std::string(text);
+  std::string cell = "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+void ignore_empty_batches(std::function<void(const Batch&)>& handler) {
+  if (!handler) return;
+  handler = [inner = std::move(handler)](const Batch& batch) {
+    if (batch.size() > 0) inner(batch);
+  };
+}
+
+}  // namespace
+
+Reader::Reader(const Options& options, const KeyFormat& format, std::span<const std::string> lists,
+               bool prints_rows)
+    : options_(options),
+      key_options_{.type = format.type, .region = format.region},
+      progress_(input_bytes(lists), progress_visible(lists, prints_rows)) {
+  if (options.rejects.empty()) return;
+  rejects_.reset(std::fopen(options.rejects.c_str(), "wb"));
+  if (!rejects_) fail_with_errno(options.rejects, "create");
+}
+
+std::uint64_t Reader::read(std::span<const std::string> paths, const ScanOptions& scan_options,
+                           KeyUse use, ScanHandlers handlers) {
+  ignore_empty_batches(handlers.work);
+  ignore_empty_batches(handlers.emit);
+  if (rejects_) handlers.reject = [this](const UnreadableRow& row) { reject(row); };
+  std::uint64_t bytes_before = 0;
+  handlers.progress = [&](std::uint64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    progress_.advance(bytes - std::exchange(bytes_before, bytes));
+  };
+  KeyOptions key_options = key_options_;
+  key_options.use = use;
+  try {
+    const ScanSummary summary = scan(paths, scan_options, key_options, handlers);
+    const std::lock_guard lock(mutex_);
+    skipped_.insert(skipped_.end(), summary.skipped.begin(), summary.skipped.end());
+    return summary.rows;
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    progress_.erase();
+    throw;
+  }
+}
+
+std::uint64_t Reader::read_keys(const std::function<void(const Keys&)>& take) {
+  ScanHandlers handlers;
+  handlers.work = [&](const Batch& batch) { take(batch.keys()); };
+  const std::uint64_t rows = read(options_.inputs, options_.scan, KeyUse::listing, handlers);
+  progress_.show_step(
+      fmt::format("{} read; writing {}", format_count(rows, "row"), options_.target));
+  return rows;
+}
+
+void Reader::reject(const UnreadableRow& row) {
+  const std::lock_guard lock(mutex_);
+  // With nothing rejected the file stays empty, which is easy for a script to test.
+  const std::string_view header = rejected_++ == 0 ? rejects_header : "";
+  write_to(rejects_.get(), options_.rejects,
+           fmt::format("{}{}\t{}\t{}\t{}\n", header, tsv_cell(row.file), row.line,
+                       tsv_cell(row.cause), tsv_cell(row.text)));
+}
+
+void Reader::summarise(std::string_view outcome) {
+  std::string line(outcome);
+  if (rejected_ > 0) {
+    line += fmt::format("; {} in {}", format_count(rejected_, "unreadable row"), options_.rejects);
+  }
+  const std::size_t named = std::min(skipped_.size(), max_skipped_rows_named);
+  for (const SkippedRow& row : std::span(skipped_).first(named)) {
+    line += fmt::format("; skipped heading {} at {}:{}", row.excerpt, row.file, row.line);
+  }
+  if (skipped_.size() > named) line += fmt::format(" and {} more", skipped_.size() - named);
+  progress_.erase();
+  note(fmt::format("{} ({:.2f} s)", line, progress_.seconds()));
+}
+
+}  // namespace blockbloom::cli

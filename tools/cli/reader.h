@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/cli/input/scan.h"
+#include "tools/cli/key_format.h"
+#include "tools/cli/keys/key_parser.h"
+#include "tools/cli/options.h"
+#include "tools/cli/output.h"
+#include "tools/cli/progress.h"
+
+namespace blockbloom::cli {
+
+// Reads a command's lists, with what every command owes the user meanwhile: the progress bar, the
+// file of rejected rows, and the summary.
+class Reader {
+ public:
+  // `lists` are all that it will read. Where rows are printed on the terminal, they show the
+  // progress themselves.
+  Reader(const Options& options, const KeyFormat& format, std::span<const std::string> lists,
+         bool prints_rows);
+
+  // Returns the number of rows. Handlers never see an empty batch. Two threads may read at once.
+  std::uint64_t read(std::span<const std::string> paths, const ScanOptions& scan_options,
+                     KeyUse use, ScanHandlers handlers);
+
+  // Hands the keys of the inputs to `take`, on several threads at once, to be saved afterwards.
+  std::uint64_t read_keys(const std::function<void(const Keys&)>& take);
+
+  // Notes `outcome` on one line with the rows that were left out and the time.
+  void summarise(std::string_view outcome);
+
+ private:
+  void reject(const UnreadableRow& row);
+
+  const Options& options_;
+  KeyOptions key_options_;
+  std::mutex mutex_;  // for all below
+  Progress progress_;
+  OwnedFile rejects_;
+  std::uint64_t rejected_ = 0;
+  std::vector<SkippedRow> skipped_;
+};
+
+}  // namespace blockbloom::cli
