@@ -1,0 +1,243 @@
+"""Times the program beside DuckDB and awk, checks every answer, and prints Markdown tables."""
+
+import argparse
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness import PHONE, Run, Workshop
+
+NEW = 100_000
+SHARED = 10_000
+# Rows of a table; the first is its heading.
+Table = Iterator[list[str]]
+
+
+def duration(run: Run) -> str:
+    return f"{run.seconds * 1000:.0f} ms" if run.seconds < 1 else f"{run.seconds:.2f} s"
+
+
+def ratio(run: Run, base: Run) -> str:
+    return f"{run.seconds / base.seconds:.1f}x"
+
+
+def mebibytes(size: int) -> str:
+    return f"{size / 2**20:,.0f} MiB"
+
+
+def expect(actual: int, least: int, most: int | None = None) -> None:
+    if not least <= actual <= (most or least):
+        raise SystemExit(f"wrong answer: {actual:,} rows, where {least:,} were expected")
+
+
+def lines(run: Run) -> int:
+    return run.output.count("\n")
+
+
+class Benchmarks:
+    def __init__(self, shop: Workshop, duckdb: str | None, scale: float, repeats: int) -> None:
+        self.shop = shop
+        self.duckdb = duckdb
+        self.scale = scale
+        self.repeats = repeats
+
+    def rows(self, count: float) -> int:
+        return max(NEW, round(count * self.scale))
+
+    def best(self, command: str, *, makes: str = "", sink: str = "") -> Run:
+        runs = []
+        for _ in range(self.repeats):
+            if makes:
+                self.shop.delete(makes)
+            runs.append(self.shop.run(command, sink=sink))
+        return min(runs, key=lambda run: run.seconds)
+
+    def sql(self, query: str, database: str = ":memory:", *, makes: str = "") -> Run | None:
+        if not self.duckdb:
+            return None
+        command = shlex.join([self.duckdb, "-csv", "-noheader", database, query])
+        return self.best(command, makes=makes)
+
+    def known_and_new(self, kind: str, rows: int) -> tuple[str, str]:
+        return self.shop.make_list(kind, rows), self.shop.make_list(kind, NEW, rows - SHARED)
+
+    def phones(self) -> Table:
+        """100 million phone numbers, beside DuckDB"""
+        rows = self.rows(1e8)
+        known, new = self.known_and_new("bare", rows)
+        known_table, new_table = (
+            f"read_csv('{name}', header=false, auto_detect=false, columns={{'n': 'BIGINT'}})"
+            for name in (known, new)
+        )
+        # DuckDB builds its hash table on the right side, and is fastest with the small one there.
+        join = self.sql(f"SELECT n FROM {known_table} SEMI JOIN {new_table} USING (n)")
+        load = self.sql(f"CREATE TABLE known AS FROM {known_table}", "db", makes="db")
+        query = self.sql(f"SELECT n FROM known SEMI JOIN {new_table} USING (n)", "db")
+        match = self.best(f"blockbloom match {known} {new} {PHONE}")
+        plain = self.best(f"blockbloom build {known} -o plain {PHONE}", makes="plain")
+        exact = self.best(f"blockbloom build {known} -o exact {PHONE} --exact", makes="exact")
+        probe = self.best(f"blockbloom probe exact {new}")
+        count = self.best(f"blockbloom probe -c plain {known}")
+        self.shop.delete("db", "plain", "exact")
+        for run in filter(None, (join, query, match, probe)):
+            expect(lines(run), SHARED)
+        expect(int(count.output), rows)
+
+        yield ["Job", "blockbloom", "DuckDB", "Speed-up", "Target"]
+        for job, ours, peer_job, peer, target in (
+            ("`match` 100,000 against the list", match, "semi-join", join, 5),
+            ("`build`", plain, "load", load, 4),
+            ("`build --exact`", exact, "load", load, 2),
+            ("exact `probe` of 100,000", probe, "query of the table", query, 10),
+            ("`probe -c` of the list, plain file", count, "semi-join", join, 4),
+        ):
+            theirs = [f"{duration(peer)}, {peer_job}", ratio(peer, ours)] if peer else ["-", "-"]
+            yield [job, duration(ours), *theirs, f"{target}x"]
+
+    def spellings(self) -> Table:
+        """100 million rows in other forms; the target is 4x the time for bare digits"""
+        rows = self.rows(1e8)
+        yield ["Rows", "`match`", "`build`", "`probe -c`"]
+        bare: list[Run] = []
+        for name, kind, options in (
+            ("bare digits", "bare", PHONE),
+            ("bare digits, China", "chinese", "--type phone --region CN"),
+            ("`+1 (202) 555-0123`", "formatted", PHONE),
+            ("third of four CSV columns", "csv", f"{PHONE} --column 3"),
+            ("seven countries", "mixed", PHONE),
+            ("bare digits as `--type text`", "bare", "--type text"),
+        ):
+            known, new = self.known_and_new(kind, rows)
+            runs = [
+                self.best(f"blockbloom match {known} {new} {options}"),
+                self.best(f"blockbloom build {known} -o plain {options}", makes="plain"),
+                self.best(f"blockbloom probe -c plain {known} {options}"),
+            ]
+            expect(lines(runs[0]), SHARED)
+            expect(int(runs[2].output), rows)
+            bare = bare or runs
+            yield [name, *(f"{duration(x)}, {ratio(x, y)}" for x, y in zip(runs, bare, strict=True))]
+            if runs is bare:
+                printed = self.best(f"blockbloom probe plain {known}", sink="wc -c")
+                expect(int(printed.output), self.shop.size(known))
+                cell = f"{duration(printed)}, {ratio(printed, bare[2])}"
+                yield ["bare digits, all printed into a pipe", "", "", cell]
+        self.shop.delete("plain")
+
+    def types(self) -> Table:
+        """20 million plain ASCII rows of each key type; the target is 3x the time as text"""
+        rows = self.rows(2e7)
+        yield ["Type", "`build`", "as text", "`probe -c`", "as text"]
+        for kind in ("email", "domain", "ip", "url"):
+            known = self.shop.make_list(kind, rows)
+            builds, probes = [], []
+            for key_type in (kind, "text"):
+                build = f"blockbloom build {known} -o plain --type {key_type}"
+                builds.append(self.best(build, makes="plain"))
+                probes.append(self.best(f"blockbloom probe -c plain {known}"))
+                expect(int(probes[-1].output), rows)
+            row = [f"`{kind}`"]
+            for typed, text in (builds, probes):
+                row += [f"{duration(typed)}, {ratio(typed, text)}", duration(text)]
+            yield row
+        self.shop.delete("plain")
+
+    def dedup(self) -> Table:
+        """20 million distinct URLs at 1e-5; the target is 10x awk's speed in a tenth of its memory"""
+        rows = self.rows(2e7)
+        urls = self.shop.make_list("url", rows)
+        yield ["Command", "Time", "Peak memory", "Rows lost", "Time, memory against the first"]
+        first = None
+        for command in (
+            "blockbloom dedup --fpr 1e-5",
+            "blockbloom dedup --fpr 1e-5 --type url",
+            f"blockbloom dedup --fpr 1e-5 --keys {rows}",
+            *(f"{awk} '!seen[$0]++'" for awk in ("mawk", "gawk") if shutil.which(awk)),
+        ):
+            timer = self.best if command.startswith("blockbloom") else self.shop.run
+            run = timer(f"{command} {urls}", sink="wc -l")
+            expect(int(run.output), rows - 10 - rows // 100_000, rows)
+            first = first or run
+            memory = f"{run.peak_bytes / first.peak_bytes:.1f}x" if first.peak_bytes else "-"
+            cells = [duration(run), mebibytes(run.peak_bytes), str(rows - int(run.output))]
+            yield [f"`{command}`", *cells, f"{ratio(run, first)}, {memory}"]
+
+    def full_size_row(self, job: str, run: Run, rows: int, file: str = "") -> list[str]:
+        size = mebibytes(self.shop.size(file)) if file else ""
+        a_row = f"{run.seconds / rows * 1e9:.1f} ns"
+        return [job, duration(run), a_row, mebibytes(run.peak_bytes), size]
+
+    def billion(self) -> Table:
+        """1 billion known numbers"""
+        rows = self.rows(1e9)
+        known, new = self.known_and_new("bare", rows)
+        yield ["Job", "Time", "A row", "Peak memory", "File"]
+        match = self.best(f"blockbloom match {known} {new} {PHONE}")
+        expect(lines(match), SHARED)
+        yield self.full_size_row("`match` 100,000 against the list", match, rows)
+        plain = self.shop.run(f"blockbloom build {known} -o plain {PHONE}")
+        yield self.full_size_row("`build`", plain, rows, "plain")
+        stream = self.shop.run("blockbloom probe -c plain", source=f"make_list bare {3 * rows}")
+        expect(int(stream.output), rows, rows + round(2 * rows * 0.0101))
+        yield self.full_size_row("`probe -c` of 3 billion from a pipe", stream, 3 * rows)
+        exact = self.shop.run(f"blockbloom build {known} -o exact {PHONE} --exact")
+        yield self.full_size_row("`build --exact`", exact, rows, "exact")
+        self.shop.run(f"blockbloom probe exact {new}")
+        probe = self.best(f"blockbloom probe exact {new}")
+        expect(lines(probe), SHARED)
+        yield self.full_size_row("exact `probe` of 100,000, cached", probe, NEW)
+        self.shop.delete("plain", "exact")
+
+    def long_dedup(self) -> Table:
+        """200 million distinct URLs from a pipe, at 1e-5"""
+        rows = self.rows(2e8)
+        run = self.shop.run(
+            "blockbloom dedup --fpr 1e-5", source=f"make_list url {rows}", sink="wc -l"
+        )
+        expect(int(run.output), rows - 10 - rows // 100_000, rows)
+        yield ["Job", "Time", "A row", "Peak memory", "Rows lost"]
+        yield [*self.full_size_row("`dedup`", run, rows)[:-1], str(rows - int(run.output))]
+
+
+QUICK = [Benchmarks.phones, Benchmarks.spellings, Benchmarks.types, Benchmarks.dedup]
+TABLES: dict[str, Callable[[Benchmarks], Table]] = {
+    table.__name__: table for table in (*QUICK, Benchmarks.billion, Benchmarks.long_dedup)
+}
+
+
+def print_table(title: str, table: Table) -> None:
+    print(f"### {title}\n", flush=True)
+    for number, row in enumerate(table):
+        print("|", " | ".join(row), "|", flush=True)
+        if number == 0:
+            print("|" + " --- |" * len(row))
+    print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build directory")
+    parser.add_argument("--full", action="store_true", help="add the full sizes: 35 GB of disk")
+    parser.add_argument("--only", nargs="+", choices=TABLES, help="print only these tables")
+    parser.add_argument("--duckdb", default=shutil.which("duckdb"), help="DuckDB's program")
+    parser.add_argument("--data", type=Path, help="keep the lists here, for the next run")
+    parser.add_argument("--scale", type=float, default=1, help="multiply the sizes by this")
+    parser.add_argument("--repeats", type=int, default=3, help="report the best of this many")
+    arguments = parser.parse_args()
+    names = arguments.only or (TABLES if arguments.full else [table.__name__ for table in QUICK])
+    duckdb = arguments.duckdb and str(Path(shutil.which(arguments.duckdb) or arguments.duckdb).resolve())
+    for name in names:
+        # Not the system's temporary directory, which may be small or in memory.
+        with tempfile.TemporaryDirectory(prefix="lists-", dir=arguments.build) as scratch:
+            directory = arguments.data or Path(scratch)
+            directory.mkdir(parents=True, exist_ok=True)
+            shop = Workshop(arguments.build, directory)
+            scaled = "" if arguments.scale == 1 else f" (sizes times {arguments.scale:g})"
+            benchmarks = Benchmarks(shop, duckdb, arguments.scale, arguments.repeats)
+            print_table(f"{TABLES[name].__doc__}{scaled}", TABLES[name](benchmarks))
+
+
+if __name__ == "__main__":
+    main()
