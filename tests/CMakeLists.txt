@@ -54,6 +54,7 @@ if(BLOCKBLOOM_PROGRAM)
   # The tests of the program and its parts.
   add_subdirectory(input)
   add_subdirectory(keys)
+  add_subdirectory(program)
 else()
   # The program's kernels need none of its libraries, so cross builds test them too.
   add_subdirectory(../simd/text text_kernels)

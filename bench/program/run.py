@@ -5,6 +5,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import PHONE, Run, Workshop
@@ -36,12 +37,13 @@ def lines(run: Run) -> int:
     return run.output.count("\n")
 
 
+@dataclass
 class Benchmarks:
-    def __init__(self, shop: Workshop, duckdb: str | None, scale: float, repeats: int) -> None:
-        self.shop = shop
-        self.duckdb = duckdb
-        self.scale = scale
-        self.repeats = repeats
+    shop: Workshop
+    duckdb: str | None
+    awk: str
+    scale: float
+    repeats: int
 
     def rows(self, count: float) -> int:
         return max(NEW, round(count * self.scale))
@@ -67,10 +69,9 @@ class Benchmarks:
         """100 million phone numbers, beside DuckDB"""
         rows = self.rows(1e8)
         known, new = self.known_and_new("bare", rows)
-        known_table, new_table = (
-            f"read_csv('{name}', header=false, auto_detect=false, columns={{'n': 'BIGINT'}})"
-            for name in (known, new)
-        )
+        # Buffers that stay in cache make DuckDB a fifth faster than its default.
+        settings = "header=false, auto_detect=false, columns={'n': 'BIGINT'}, buffer_size=1000000"
+        known_table, new_table = (f"read_csv('{name}', {settings})" for name in (known, new))
         # DuckDB builds its hash table on the right side, and is fastest with the small one there.
         join = self.sql(f"SELECT n FROM {known_table} SEMI JOIN {new_table} USING (n)")
         load = self.sql(f"CREATE TABLE known AS FROM {known_table}", "db", makes="db")
@@ -118,7 +119,10 @@ class Benchmarks:
             expect(lines(runs[0]), SHARED)
             expect(int(runs[2].output), rows)
             bare = bare or runs
-            yield [name, *(f"{duration(x)}, {ratio(x, y)}" for x, y in zip(runs, bare, strict=True))]
+            yield [
+                name,
+                *(f"{duration(x)}, {ratio(x, y)}" for x, y in zip(runs, bare, strict=True)),
+            ]
             if runs is bare:
                 printed = self.best(f"blockbloom probe plain {known}", sink="wc -c")
                 expect(int(printed.output), self.shop.size(known))
@@ -154,7 +158,7 @@ class Benchmarks:
             "blockbloom dedup --fpr 1e-5",
             "blockbloom dedup --fpr 1e-5 --type url",
             f"blockbloom dedup --fpr 1e-5 --keys {rows}",
-            *(f"{awk} '!seen[$0]++'" for awk in ("mawk", "gawk") if shutil.which(awk)),
+            f"{self.awk} '!seen[$0]++'",
         ):
             timer = self.best if command.startswith("blockbloom") else self.shop.run
             run = timer(f"{command} {urls}", sink="wc -l")
@@ -222,12 +226,16 @@ def main() -> None:
     parser.add_argument("--full", action="store_true", help="add the full sizes: 35 GB of disk")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="print only these tables")
     parser.add_argument("--duckdb", default=shutil.which("duckdb"), help="DuckDB's program")
+    # gawk is the faster on these rows, by 2x over mawk.
+    parser.add_argument("--awk", default="gawk" if shutil.which("gawk") else "awk")
     parser.add_argument("--data", type=Path, help="keep the lists here, for the next run")
     parser.add_argument("--scale", type=float, default=1, help="multiply the sizes by this")
     parser.add_argument("--repeats", type=int, default=3, help="report the best of this many")
     arguments = parser.parse_args()
     names = arguments.only or (TABLES if arguments.full else [table.__name__ for table in QUICK])
-    duckdb = arguments.duckdb and str(Path(shutil.which(arguments.duckdb) or arguments.duckdb).resolve())
+    duckdb = arguments.duckdb and str(
+        Path(shutil.which(arguments.duckdb) or arguments.duckdb).resolve()
+    )
     for name in names:
         # Not the system's temporary directory, which may be small or in memory.
         with tempfile.TemporaryDirectory(prefix="lists-", dir=arguments.build) as scratch:
@@ -235,7 +243,7 @@ def main() -> None:
             directory.mkdir(parents=True, exist_ok=True)
             shop = Workshop(arguments.build, directory)
             scaled = "" if arguments.scale == 1 else f" (sizes times {arguments.scale:g})"
-            benchmarks = Benchmarks(shop, duckdb, arguments.scale, arguments.repeats)
+            benchmarks = Benchmarks(shop, duckdb, arguments.awk, arguments.scale, arguments.repeats)
             print_table(f"{TABLES[name].__doc__}{scaled}", TABLES[name](benchmarks))
 
 

@@ -1,0 +1,91 @@
+"""Each stated limit from both sides, under caps on memory and processor time."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from program import PROGRAMS, info, refused, run, unsanitized
+
+pytestmark = unsanitized
+
+MIB = 2**20
+LONGEST_ROW = 16 * MIB
+
+
+def made_up(kind, rows, first=0):
+    command = [PROGRAMS / "make_list", kind, str(rows), str(first)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE)
+
+
+def test_the_longest_row():
+    caps = {"memory": 1200 * MIB, "cpu_seconds": 10}
+    rows = "a\n" + "x" * LONGEST_ROW + "\nb\n"
+    run("build -o f --exact --threads 2", rows, **caps)
+    assert run("probe f --threads 2", rows, **caps).stdout == rows
+    Path("list").write_text(rows.replace("x", "xx", 1))
+    refused("build list -o f --threads 2", "list:2", "16 MiB", **caps)
+
+
+def test_an_endless_row_is_refused_without_being_held():
+    refused("build /dev/zero -o f --type bytes --threads 2", memory=1200 * MIB, cpu_seconds=10)
+
+
+def test_the_largest_filter():
+    caps = {"memory": 200 * MIB, "cpu_seconds": 5}
+    run("plan --keys 2e11 --memory 256G", **caps)
+    refused("plan --keys 2e11 --memory 257G", "256 GiB", **caps)
+    run("plan --keys 2e11", **caps)
+    for command in ("plan", "build -o f", "build -o f --exact", "dedup --fpr 1%"):
+        refused(f"{command} --keys 3e11", "256 GiB", **caps)
+    refused("build -o f --keys 1e10", "memory", **caps)
+
+
+@pytest.mark.parametrize("command", ["plan --keys 9", "build -o f", "dedup"])
+def test_the_lowest_rate(command):
+    run(f"{command} --fpr 1e-8", "a\n")
+    refused(f"{command} --fpr 9.9e-9", "lowest --fpr", "1e-08")
+
+
+def test_the_lowest_rate_for_domains():
+    run("build -o f --type domain --fpr 3.2e-7", "example.com\n")
+    refused("build -o f --type domain --fpr 3.1e-7", "3.2e-07")
+
+
+def test_the_most_threads():
+    assert run("dedup --fpr 1% --threads 1024", "a\na\n", cpu_seconds=20).stdout == "a\n"
+    refused("dedup --fpr 1% --threads 1025", "1024")
+
+
+@pytest.mark.parametrize("large_side", ["- small", "small -"])
+def test_match_holds_only_the_smaller_side(large_side):
+    with made_up("bare", 1000, 29_999_500) as small, made_up("bare", 30_000_000) as large:
+        Path("small").write_bytes(small.stdout.read())
+        command = f"match -c {large_side} --type int --threads 2"
+        result = run(command, stdin=large.stdout, memory=200 * MIB, cpu_seconds=20)
+    assert result.stdout == "500\n"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("kind", ["", "--exact"])
+def test_build_stays_under_the_filter_and_a_gibibyte(kind):
+    rows = 200_000_000
+    with made_up("bare", rows) as numbers:
+        command = f"build -o f --type int --threads 2 {kind}"
+        run(command, stdin=numbers.stdout, memory=rows * 10 // 8 + 1024 * MIB, cpu_seconds=120)
+    assert info("f")["keys"] == pytest.approx(rows, rel=0 if kind else 0.001)
+    assert [path.name for path in Path().iterdir()] == ["f"]
+    Path("f").unlink()
+
+
+@pytest.mark.long
+def test_match_of_two_large_sides_stays_under_a_gibibyte():
+    with made_up("bare", 100_000_000) as listed, made_up("bare", 100_000_000, 99_000_000) as asked:
+        pipe = listed.stdout.fileno()
+        result = run(
+            f"match -c /dev/fd/{pipe} --type int --threads 2",
+            stdin=asked.stdout,
+            pass_fds=[pipe],
+            memory=1024 * MIB,
+            cpu_seconds=120,
+        )
+    assert result.stdout == "1000000\n"
