@@ -70,7 +70,8 @@ char* bare(char* out, std::uint64_t n) {
 }
 
 char* bare_chinese(char* out, std::uint64_t n) {
-  return write(out, Digits<11>{13'000'000'000 + n});
+  // 13 to 173, then 18 and 19: in China, 179 starts a carrier's prefix and not a number.
+  return write(out, Digits<11>{n + (n < 4'400'000'000 ? 13'000'000'000 : 13'600'000'000)});
 }
 
 char* formatted(char* out, std::uint64_t n) {

@@ -73,7 +73,7 @@ class Benchmarks:
         settings = "header=false, auto_detect=false, columns={'n': 'BIGINT'}, buffer_size=1000000"
         known_table, new_table = (f"read_csv('{name}', {settings})" for name in (known, new))
         # DuckDB builds its hash table on the right side, and is fastest with the small one there.
-        join = self.sql(f"SELECT n FROM {known_table} SEMI JOIN {new_table} USING (n)")
+        join = self.sql(f"SELECT n FROM {known_table} known SEMI JOIN {new_table} USING (n)")
         load = self.sql(f"CREATE TABLE known AS FROM {known_table}", "db", makes="db")
         query = self.sql(f"SELECT n FROM known SEMI JOIN {new_table} USING (n)", "db")
         match = self.best(f"blockbloom match {known} {new} {PHONE}")
@@ -149,7 +149,7 @@ class Benchmarks:
         self.shop.delete("plain")
 
     def dedup(self) -> Table:
-        """20 million distinct URLs at 1e-5; the target is 10x awk's speed in a tenth of its memory"""
+        """20 million distinct URLs at 1e-5; the target is a tenth of the time and memory of awk"""
         rows = self.rows(2e7)
         urls = self.shop.make_list("url", rows)
         yield ["Command", "Time", "Peak memory", "Rows lost", "Time, memory against the first"]
