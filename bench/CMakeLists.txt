@@ -45,11 +45,8 @@ if(boost_version VERSION_GREATER_EQUAL 1.90)
   list(APPEND software "Boost ${boost_version}")
   add_boost_build(native -march=native)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    # Without these, GCC copies an unaligned block in halves, and Boost.Bloom takes 5x as long.
-    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
-      set(whole_moves -mmove-max=256 -mstore-max=256)
-    endif()
-    add_boost_build(avx2 -march=x86-64-v3 -mtune=native ${whole_moves})
+    # Tuned for Zen or for no CPU, GCC 12 copies an unaligned block in halves: 5x the time.
+    add_boost_build(avx2 -march=x86-64-v3 -mtune=icelake-server)
   endif()
 else()
   message(STATUS "Benchmarks: no Boost 1.90 or later, so Boost.Bloom is left out")

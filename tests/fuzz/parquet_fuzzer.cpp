@@ -20,8 +20,9 @@ void require(bool holds) {
 
 void check_accepted(ParquetFilter filter, std::span<const std::byte> input) {
   require(filter.size_bytes() > 0 && filter.size_bytes() % 32 == 0);
-  require(!std::ranges::search(input, filter.bytes()).empty());
-  require(std::ranges::equal(ParquetFilter::parse(filter.serialize()).bytes(), filter.bytes()));
+  const auto bits = filter.bytes();
+  require(std::search(input.begin(), input.end(), bits.begin(), bits.end()) != input.end());
+  require(std::ranges::equal(ParquetFilter::parse(filter.serialize()).bytes(), bits));
 
   const std::array<std::uint64_t, 3> values = {0, input.size(), ~std::uint64_t{0}};
   std::array<std::uint8_t, 1> bitmap{};
