@@ -203,7 +203,9 @@ TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
   EXPECT_EQ(keys("a,1\nb,2\n", named("list.csv", text("0"))), (Strings{"a,1", "b,2"}));
   EXPECT_EQ(keys("Smith, J\nJones, K\n").size(), 2U);
   EXPECT_EQ(keys("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n").size(), 2U);
-  EXPECT_EQ(keys("a,b\nc\nd\n", named("list.csv", text())), (Strings{"a,b", "c", "d"}));
+  EXPECT_EQ(keys("a,b\nc\nd\n"), (Strings{"a,b", "c", "d"}));
+  EXPECT_TRUE(refused("c\nd\na,b\n", named("list.csv", text()),
+                      "list.csv:3: \"a,b\": the row has more cells"));
   EXPECT_EQ(keys("\"a\nb\"\nc\n", named("list.csv", text())), (Strings{"a\nb", "c"}));
   EXPECT_EQ(keys("1,,\n2,,\n", ints()), one_two);
 }

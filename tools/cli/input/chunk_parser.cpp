@@ -17,8 +17,8 @@ static_assert(simd::text::max_digits == DigitRules::max_digits &&
 
 constexpr std::string_view no_key = "the row has no key in the chosen column";
 constexpr std::string_view too_many_cells =
-    "the row has more cells than the table has columns, so they may be shifted: a cell with a "
-    "separator in it needs quotes";
+    "the row has more cells than the table has columns: put a cell that has a separator in quotes, "
+    "or read whole lines with --column 0";
 
 // Of a padded cell. On short ones, a call to memchr takes several times as long.
 bool has_quote(std::string_view cell) {

@@ -86,11 +86,9 @@ class LayoutFinder {
 
   std::optional<Layout> without_column() {
     const Sample* sample = table();
-    if (sample == nullptr) return as_lines();
+    if (sample == nullptr) return is_declared_table_ ? as_one_column(samples_.front()) : as_lines();
     const bool is_text = keys_.type == KeyType::text && !is_declared_table_;
-    if (sample->usual_width() == 1 && !is_text) {
-      return under_titles(*sample, {.dialect = sample->dialect(), .width = 1});
-    }
+    if (sample->usual_width() == 1 && !is_text) return as_one_column(*sample);
     // The parsers of other types refuse a row of several cells, and know "1,000" from one.
     if (!is_declared_table_ && !is_text && keys_.type != KeyType::url) return as_lines();
     throw InputError(name_,
@@ -98,6 +96,11 @@ class LayoutFinder {
                                  "--column NAME or --column N, or whole lines with --column 0",
                                  separator_name(sample->dialect().separator),
                                  excerpt(text_of(first_wide_row(*sample)))));
+  }
+
+  std::optional<Layout> as_one_column(const Sample& sample) {
+    return under_titles(sample, {.dialect = sample.dialect(), .width = 1},
+                        options_.header && !options_.only_for_tables);
   }
 
   std::optional<Layout> as_lines() {
@@ -133,7 +136,8 @@ class LayoutFinder {
                                           "separates columns, or else --column 0",
                                           separator_name(separator)));
     }
-    return under_titles(sample, {.dialect = sample.dialect(), .columns = choice_.numbers()});
+    return under_titles(sample, {.dialect = sample.dialect(), .columns = choice_.numbers()},
+                        options_.header);
   }
 
   std::optional<Layout> by_name() {
@@ -183,10 +187,6 @@ class LayoutFinder {
       return as_lines();
     }
     return finish(*best->sample, std::move(layout), best->row, true);
-  }
-
-  std::optional<Layout> under_titles(const Sample& sample, Layout layout) {
-    return under_titles(sample, std::move(layout), options_.header);
   }
 
   // Finds titles and header where no name gives them away.
