@@ -18,21 +18,24 @@ struct Block {
     store_bytes(v, block + word * sizeof(Word));
   }
   static HWY_INLINE V key_bits(const std::uint64_t* positions, std::size_t word) {
-    return hn::Shl(hn::Set(D(), 1), Layout::shifts(positions, word));
+    return bit_at(Layout::shifts(positions, word));
   }
 
   // The lowest bit of every lane is set if the block has all of the key's bits.
   static HWY_INLINE V found_in_lowest_bits(const std::byte* block, const std::uint64_t* positions) {
-    V found = hn::Shr(load(block, 0), Layout::shifts(positions, 0));
+    V found = to_lowest_bit(load(block, 0), Layout::shifts(positions, 0));
     BLOCKBLOOM_UNROLL
     for (std::size_t word = lanes; word < Layout::k; word += lanes) {
-      found = hn::And(found, hn::Shr(load(block, word), Layout::shifts(positions, word)));
+      found = hn::And(found, to_lowest_bit(load(block, word), Layout::shifts(positions, word)));
     }
     return found;
   }
 
   static HWY_INLINE bool contains(const std::byte* block, const std::uint64_t* positions) {
-    return hn::AllTrue(D(), hn::TestBit(found_in_lowest_bits(block, positions), hn::Set(D(), 1)));
+    if constexpr (lanes == Layout::k && positions_wrap) {
+      return hn::AllTrue(D(), hn::TestBit(load(block, 0), key_bits(positions, 0)));
+    }
+    return all_lowest_bits_set(found_in_lowest_bits(block, positions));
   }
 
   static HWY_INLINE void insert(std::byte* block, const std::uint64_t* positions) {
@@ -53,7 +56,7 @@ struct Block {
   template <bool Up>
   static HWY_INLINE void count(std::byte* block, std::byte* counters,
                                const std::uint64_t* positions) {
-    BLOCKBLOOM_UNROLL
+    BLOCKBLOOM_UNROLL_KEYS
     for (std::size_t word = 0; word < Layout::k; word += lanes) {
       V planes[counter_planes];
       BLOCKBLOOM_UNROLL

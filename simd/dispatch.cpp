@@ -1,6 +1,8 @@
 // Chooses among the kernels that this CPU can run.
 
+#include <array>
 #include <cstdlib>
+#include <mutex>
 #include <string>
 
 #include "blockbloom/error.h"
@@ -20,21 +22,36 @@ const simd::Kernels* kernels_named(std::string_view name, std::string_view asker
                         "\", but those that run here are: " + names);
 }
 
+constinit std::mutex choosing;
+constinit std::array<detail::SingleKeyCalls, 2> calls_for_k8_and_k16{};
+
+detail::SingleKeyCalls& calls_for(unsigned k) { return calls_for_k8_and_k16[k == 8 ? 0 : 1]; }
+
+void choose(const simd::Kernels* kernels) {
+  for (const unsigned k : {8U, 16U}) {
+    calls_for(k).probe = kernels->layout(k).probe_one;
+    calls_for(k).insert = kernels->layout(k).insert_one;
+  }
+  simd::chosen_kernels = kernels;
+}
+
 }  // namespace
 
 constinit std::atomic<const simd::Kernels*> simd::chosen_kernels = nullptr;
 
 const simd::Kernels& simd::kernels() {
-  if (chosen_kernels.load(std::memory_order_relaxed) == nullptr) {
+  if (chosen_kernels == nullptr) {
     const char* name = std::getenv("BLOCKBLOOM_TARGET");
     const Kernels* first_choice = name != nullptr && *name != '\0'
                                       ? kernels_named(name, "BLOCKBLOOM_TARGET")
                                       : runnable_kernels().front();
-    const Kernels* none = nullptr;
-    chosen_kernels.compare_exchange_strong(none, first_choice);
+    const std::scoped_lock lock(choosing);
+    if (chosen_kernels == nullptr) choose(first_choice);
   }
   return running_kernels();
 }
+
+const detail::SingleKeyCalls& simd::single_key_calls(unsigned k) { return calls_for(k); }
 
 std::string_view kernel_name() { return simd::kernels().name; }
 
@@ -45,7 +62,8 @@ std::vector<std::string_view> supported_kernels() {
 }
 
 void force_kernel(std::string_view name) {
-  simd::chosen_kernels = kernels_named(name, "force_kernel");
+  const std::scoped_lock lock(choosing);
+  choose(kernels_named(name, "force_kernel"));
 }
 
 }  // namespace blockbloom

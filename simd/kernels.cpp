@@ -7,11 +7,6 @@
 #include "simd/checksum.h"
 #include "simd/targets.h"
 
-#ifndef XXH_INLINE_ALL
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-#endif
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -19,6 +14,7 @@
 // Each builds on those above it.
 // clang-format off
 #include "simd/lanes-inl.h"
+#include "simd/positions-inl.h"
 #include "simd/layouts-inl.h"
 #include "simd/block-inl.h"
 #include "simd/pipeline-inl.h"
@@ -52,9 +48,7 @@ inline constexpr Kernels target_kernels {
                                      : "neon",
   .k8 = layout_kernels<Blocked<8>>(), .k16 = layout_kernels<Blocked<16>>(),
   .parquet = layout_kernels<SplitBlock>(), .hash_integers = hash_integers,
-  .hash_strings = hash_strings, .rows_of_bits = rows_of_bits,
-  .candidates_of_bits = candidates_of_bits, .unite = combine<true>, .intersect = combine<false>,
-  .fold = fold,
+  .rows_of_bits = rows_of_bits, .unite = combine<true>, .intersect = combine<false>, .fold = fold,
 #if HWY_TARGET <= HWY_AVX2
   .checksum = checksum_avx2,
 #else
@@ -97,10 +91,6 @@ std::vector<const Kernels*> find_runnable() {
 std::span<const Kernels* const> runnable_kernels() {
   static const std::vector<const Kernels*> runnable = find_runnable();
   return runnable;
-}
-
-std::uint64_t checksum_baseline(const std::byte* bytes, std::size_t size, std::uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes, size, seed);
 }
 
 }  // namespace blockbloom::simd

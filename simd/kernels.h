@@ -9,6 +9,8 @@
 #include <span>
 #include <string_view>
 
+#include "blockbloom/detail/single_key.h"
+
 namespace blockbloom::simd {
 
 static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) == 8,
@@ -53,8 +55,8 @@ struct Census {
 struct LayoutKernels {
   BatchKernel probe;
   BatchKernel insert;
-  bool (*probe_one)(const std::byte* blocks, std::uint64_t block_count, std::uint64_t hash);
-  void (*insert_one)(std::byte* blocks, std::uint64_t block_count, std::uint64_t hash);
+  detail::ProbeOne probe_one;
+  detail::InsertOne insert_one;
   // Parquet's layout has none of these.
   BatchKernel test_and_insert = nullptr;
   BatchKernel count_up = nullptr;
@@ -70,17 +72,11 @@ struct Kernels {
 
   // `hashes` may be the words' own memory.
   void (*hash_integers)(const Words& words, std::uint64_t* hashes);
-  // With `prefetch`, also starts to load each string's block.
-  void (*hash_strings)(std::span<const std::string_view> strings, std::uint64_t seed,
-                       std::uint64_t* hashes, const Table* prefetch);
 
   // Of `count` bits, writes first + i for each bit i that is set, and returns how many. Needs room
   // for `count` rows.
   std::size_t (*rows_of_bits)(const std::uint8_t* bitmap, std::size_t count, std::uint32_t first,
                               std::uint32_t* rows);
-  // The same, but writes candidates[i]. `rows` may start at or before `candidates`.
-  std::size_t (*candidates_of_bits)(const std::uint8_t* bitmap, std::size_t count,
-                                    const std::uint32_t* candidates, std::uint32_t* rows);
 
   // These take whole 64-byte blocks.
   void (*unite)(std::byte* into, const std::byte* from, std::uint64_t block_count);
@@ -109,7 +105,10 @@ inline const Kernels& running_kernels() noexcept {
   return *chosen_kernels.load(std::memory_order_relaxed);
 }
 
-// Prefetching a filter this small costs more than it saves.
-inline constexpr std::uint64_t max_cached_bytes = std::uint64_t{512} << 10;
+// Always those of the chosen kernels.
+const detail::SingleKeyCalls& single_key_calls(unsigned k);
+
+// Prefetching makes a 500 KiB filter 25% slower on AVX-512, and a 900 KiB one 10% faster on AVX2.
+inline constexpr std::uint64_t max_cached_bytes = std::uint64_t{768} << 10;
 
 }  // namespace blockbloom::simd

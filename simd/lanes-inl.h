@@ -1,18 +1,26 @@
-// The few operations on 64-bit lanes that Highway lacks, or lacks on its one-lane target.
+// The few vector operations that Highway 1.0.3 lacks, or lacks on its one-lane target.
 // Like every -inl.h file, it is included once a target, by kernels.cpp.
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
-// For loops over a block's vectors or a group's keys, whose indices must become constants.
+// For loops over a block's vectors, whose indices must become constants.
 #define BLOCKBLOOM_UNROLL _Pragma("GCC unroll 16")
-// A lambda does not inherit its target from Highway, or its inlining from its function.
-#define BLOCKBLOOM_INLINE_LAMBDA __attribute__((always_inline)) HWY_ATTR
+// For loops over groups, which unrolling only makes larger.
+#define BLOCKBLOOM_NO_UNROLL _Pragma("GCC unroll 1")
+// For loops over a group's keys. With one lane, a key is work enough.
+#undef BLOCKBLOOM_UNROLL_KEYS
+#if HWY_TARGET == HWY_SCALAR
+#define BLOCKBLOOM_UNROLL_KEYS BLOCKBLOOM_NO_UNROLL
+#else
+#define BLOCKBLOOM_UNROLL_KEYS BLOCKBLOOM_UNROLL
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
@@ -28,6 +36,12 @@ HWY_INLINE T read(const void* from) {
   T value;
   std::memcpy(&value, from, sizeof value);
   return value;
+}
+
+// Makes later reads of what was just stored real loads, not slower extractions from a vector.
+template <class T>
+HWY_INLINE void forget_memory(T& stored) {
+  asm("" : "+m"(stored));
 }
 
 template <class H = V64>
@@ -51,11 +65,6 @@ HWY_INLINE std::uint64_t rotate_low_half_by_16(std::uint64_t word) {
 
 HWY_INLINE void store_bytes(std::uint64_t word, void* to) { std::memcpy(to, &word, sizeof word); }
 
-HWY_INLINE void store_pairs(std::uint64_t a, std::uint64_t b, std::uint64_t* to) {
-  to[0] = a;
-  to[1] = b;
-}
-
 #if HWY_TARGET == HWY_SCALAR
 
 template <class D>
@@ -74,13 +83,13 @@ HWY_INLINE V64 multiply_low_halves(V64 a, V64 b) {
 HWY_INLINE V64 swap_halves(V64 v) { return splat(std::rotr(v.raw, 32)); }
 HWY_INLINE V64 rotate_low_half_by_16(V64 v) { return splat(rotate_low_half_by_16(v.raw)); }
 HWY_INLINE V64 multiply(V64 v, std::uint64_t factor) { return splat(v.raw * factor); }
+
+HWY_INLINE void store_pairs(std::uint64_t a, std::uint64_t b, std::uint64_t* to) {
+  to[0] = a;
+  to[1] = b;
+}
 HWY_INLINE void store_pairs(V64 a, V64 b, std::uint64_t* to) { store_pairs(a.raw, b.raw, to); }
 constexpr std::size_t pair_slot(std::size_t lane) { return 2 * lane; }
-
-template <unsigned K, class D>
-HWY_INLINE hn::Vec<D> widen_bytes(D d, const void* bytes, std::size_t first) {
-  return hn::Set(d, static_cast<const std::uint8_t*>(bytes)[first]);
-}
 
 #else
 
@@ -114,7 +123,7 @@ HWY_INLINE V64 rotate_low_half_by_16(V64 v) {
 #if HWY_MAX_BYTES == 64
 HWY_INLINE V64 multiply(V64 v, std::uint64_t factor) { return hn::Mul(v, splat(factor)); }
 #else
-// Highway 1.0.3's own emulation does not know that the factor is a constant.
+// Highway's own emulation cannot tell that the factor is a constant.
 HWY_INLINE V64 multiply(V64 v, std::uint64_t factor) {
   const V64 cross = hn::Add(multiply_low_halves(v, splat(factor >> 32)),
                             multiply_low_halves(swap_halves(v), splat(factor)));
@@ -128,46 +137,19 @@ HWY_INLINE void store_pairs(V64 a, V64 b, std::uint64_t* to) {
   store_bytes(hn::InterleaveUpper(D64(), a, b), to + lanes64);
 }
 
+// As one vector: loading it after two narrow stores would stall, and triple a single probe's time.
+HWY_INLINE void store_pairs(std::uint64_t a, std::uint64_t b, std::uint64_t* to) {
+  const hn::Full128<std::uint64_t> d;
+  store_bytes(hn::InterleaveLower(d, hn::Set(d, a), hn::Set(d, b)), to);
+}
+
 // Where store_pairs() puts a lane's pair, counting on through later vectors.
 constexpr std::size_t pair_slot(std::size_t lane) {
   const std::size_t within = lane % lanes64;
   return 2 * (lane - within) + within % 2 * lanes64 + within / 2 * 2;
 }
 
-// Lane i gets byte first + i of the K at `bytes`. The broadcast is free with the load, and vectors
-// of one block share it.
-template <unsigned K, class D>
-HWY_INLINE hn::Vec<D> widen_bytes(D d, const void* bytes, std::size_t first) {
-  using Lane = hn::TFromD<D>;
-  struct alignas(64) Indices {
-    Lane of[K];
-  };
-  static constexpr Indices indices = [] {
-    Indices table{};
-    for (Lane i = 0; i < K; ++i) table.of[i] = static_cast<Lane>(0x8080808080808000) | i;
-    return table;
-  }();
-  const auto source = K == 8 ? hn::BitCast(D8(), splat(read<std::uint64_t>(bytes)))
-                             : hn::LoadDup128(D8(), static_cast<const std::uint8_t*>(bytes));
-  return hn::BitCast(d, hn::TableLookupBytesOr0(source, load_bytes(D8(), indices.of + first)));
-}
-
 #endif
-
-// The low byte of the AND of all lanes. Scalar units are idle here, and vector shuffles are not.
-template <class V>
-HWY_INLINE unsigned and_of_lanes(V v) {
-  if constexpr (sizeof v < sizeof(std::uint64_t)) {
-    return hn::GetLane(v);
-  } else {
-    std::uint64_t words[sizeof v / sizeof(std::uint64_t)];
-    store_bytes(v, words);
-    std::uint64_t all = ~std::uint64_t{0};
-    BLOCKBLOOM_UNROLL
-    for (const std::uint64_t word : words) all &= word;
-    return static_cast<unsigned>(sizeof(hn::TFromV<V>) == 8 ? all : all & all >> 32);
-  }
-}
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

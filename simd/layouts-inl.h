@@ -1,16 +1,19 @@
 // Where a key's bits go. A layout hashes a vector of keys, names each one's block, and keeps a few
 // bytes a key from which its bit positions can be read back, one position a word of the block.
 
-#include <array>
-
 #include "blockbloom/hasher.h"
 #include "simd/kernels.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
 
-template <std::size_t N>
-using Vectors = std::array<V64, N>;
+// A layout's hash is this many calls of its mix(), and then its finish().
+inline constexpr std::size_t mix_steps = 4;
+
+struct Hashes {
+  V64 whole;
+  V64 swapped;  // each low half is the high half of `whole`, ready to multiply
+};
 
 // K bits a key, one in each word of a 64-byte block.
 template <unsigned K>
@@ -21,21 +24,18 @@ struct Blocked {
   static constexpr std::size_t block_bytes = 64;
   static constexpr std::size_t position_words = K / 8;
 
-  // Round by round, so that the N chains of multiplies overlap.
-  template <std::size_t N>
-  static HWY_INLINE void hash(const Words& words, Vectors<N>& v) {
-    for (V64& keys : v) keys = hn::Xor(keys, splat(words.salt));
-    BLOCKBLOOM_UNROLL
-    for (const std::uint32_t multiplier : detail::round_multipliers) {
-      for (V64& h : v) h = swap_halves(hn::Xor(h, multiply_low_halves(h, splat(multiplier))));
-    }
+  // A round of the Hasher, whose closing swap is left to the next call.
+  static HWY_INLINE V64 mix(V64 h, std::size_t step, const Words& words) {
+    h = step == 0 ? hn::Xor(h, splat(words.salt)) : swap_halves(h);
+    return hn::Xor(h, multiply_low_halves(h, splat(detail::round_multipliers[step])));
   }
+  static HWY_INLINE Hashes finish(V64 h) { return {swap_halves(h), h}; }
 
   // The block's number is in the high half. Without the low half's carry, blocks are loaded
   // unevenly: 57% more false positives at 116 GiB.
-  static HWY_INLINE V64 block(V64 hash, V64 block_count) {
-    return hn::Add(multiply_low_halves(swap_halves(hash), block_count),
-                   hn::ShiftRight<32>(multiply_low_halves(hash, block_count)));
+  static HWY_INLINE V64 block(Hashes hashes, V64 block_count) {
+    return hn::Add(multiply_low_halves(hashes.swapped, block_count),
+                   hn::ShiftRight<32>(multiply_low_halves(hashes.whole, block_count)));
   }
   static HWY_INLINE std::uint64_t block(std::uint64_t hash, std::uint64_t block_count) {
     return scale(hash, block_count);
@@ -44,7 +44,7 @@ struct Blocked {
   // Writes position_words words for each lane; see slot(). H is V64, or one key's std::uint64_t.
   template <class H>
   static HWY_INLINE void store_positions(H hash, std::uint64_t* to) {
-    const H in_word = splat<H>(0x0101010101010101 * (sizeof(Word) * 8 - 1));
+    const H in_word = splat<H>(0x0101010101010101 * (positions_wrap ? 0xFF : sizeof(Word) * 8 - 1));
     // 0x9E3779B1 here has a skewed top byte: 2% more false positives.
     const H first = multiply_low_halves(hash, splat<H>(0xFF51AFD7)) & in_word;
     if constexpr (K == 8) {
@@ -61,7 +61,7 @@ struct Blocked {
 
   // The bit positions in a block's words, from word `first` on.
   static HWY_INLINE hn::Vec<D> shifts(const std::uint64_t* positions, std::size_t first) {
-    return widen_bytes<K>(D(), positions, first);
+    return widen_bytes<K>(D(), reinterpret_cast<const std::uint8_t*>(positions), first);
   }
 };
 
@@ -74,29 +74,29 @@ struct SplitBlock {
   static constexpr std::size_t position_words = 1;
 
   // XXH64 with seed 0, of each lane's 8 bytes or of its low 4.
-  template <std::size_t N>
-  static HWY_INLINE void hash(const Words& words, Vectors<N>& v) {
+  static HWY_INLINE V64 mix(V64 h, std::size_t step, const Words& words) {
     constexpr std::uint64_t prime1 = 0x9E3779B185EBCA87;
     constexpr std::uint64_t prime2 = 0xC2B2AE3D27D4EB4F;
     constexpr std::uint64_t prime3 = 0x165667B19E3779F9;
     constexpr std::uint64_t prime4 = 0x85EBCA77C2B2AE63;
     constexpr std::uint64_t prime5 = 0x27D4EB2F165667C5;
+    if (step == 2) return multiply(hn::Xor(h, hn::ShiftRight<33>(h)), prime2);
+    if (step == 3) return multiply(hn::Xor(h, hn::ShiftRight<29>(h)), prime3);
     if (words.holds == Holds::keys32) {
-      for (V64& h : v) h = multiply(hn::And(h, splat(0xFFFFFFFF)), prime1);
-      for (V64& h : v) h = hn::RotateRight<64 - 23>(hn::Xor(h, splat(prime5 + 4)));
-      for (V64& h : v) h = hn::Add(multiply(h, prime2), splat(prime3));
-    } else {
-      for (V64& h : v) h = hn::RotateRight<64 - 31>(multiply(h, prime2));
-      for (V64& h : v) h = hn::Xor(multiply(h, prime1), splat(prime5 + 8));
-      for (V64& h : v) h = hn::Add(multiply(hn::RotateRight<64 - 27>(h), prime1), splat(prime4));
+      if (step == 0) return multiply(hn::And(h, splat(0xFFFFFFFF)), prime1);
+      h = hn::RotateRight<64 - 23>(hn::Xor(h, splat(prime5 + 4)));
+      return hn::Add(multiply(h, prime2), splat(prime3));
     }
-    for (V64& h : v) h = multiply(hn::Xor(h, hn::ShiftRight<33>(h)), prime2);
-    for (V64& h : v) h = multiply(hn::Xor(h, hn::ShiftRight<29>(h)), prime3);
-    for (V64& h : v) h = hn::Xor(h, hn::ShiftRight<32>(h));
+    if (step == 0) return multiply(hn::RotateRight<64 - 31>(multiply(h, prime2)), prime1);
+    h = hn::RotateRight<64 - 27>(hn::Xor(h, splat(prime5 + 8)));
+    return hn::Add(multiply(h, prime1), splat(prime4));
+  }
+  static HWY_INLINE Hashes finish(V64 h) {
+    return {hn::Xor(h, hn::ShiftRight<32>(h)), swap_halves(h)};
   }
 
-  static HWY_INLINE V64 block(V64 hash, V64 block_count) {
-    return multiply_low_halves(swap_halves(hash), block_count);
+  static HWY_INLINE V64 block(Hashes hashes, V64 block_count) {
+    return multiply_low_halves(hashes.swapped, block_count);
   }
   static HWY_INLINE std::uint64_t block(std::uint64_t hash, std::uint64_t block_count) {
     return (hash >> 32) * block_count >> 32;

@@ -1,72 +1,136 @@
-// Probes a group of eight keys. Lanes are reduced once for the group, never once a key.
+// Probes a group of eight keys. probe_group() returns something whose bits() has key i's answer in
+// bit i of its low byte, and which finds nothing when value-initialised.
 
 HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
 
+#if HWY_TARGET == HWY_AVX2
+
+struct Found {
+  unsigned keys;
+  [[nodiscard]] HWY_INLINE unsigned bits() const { return keys; }
+};
+
+// AVX2 is bound by its count of instructions, and a vptest a key takes the fewest: 6% faster than
+// gathering the answers in a vector.
 template <class Layout>
-HWY_INLINE unsigned probe_group(const std::byte* blocks, const Group<Layout>& group) {
-  using B = Block<Layout>;
-  const typename B::D d;
-  auto found = hn::Zero(d);
-  BLOCKBLOOM_UNROLL
+HWY_INLINE Found probe_group(const std::byte* blocks, const Group<Layout>& group) {
+  unsigned found = 0;
+  BLOCKBLOOM_UNROLL_KEYS
   for (std::size_t i = 1; i <= group_keys; ++i) {
     const std::size_t key = group_keys - i;
-    const auto bits = B::found_in_lowest_bits(blocks + group.offset(key), group.positions(key));
+    found += found + Block<Layout>::contains(blocks + group.offsets[key], group.positions(key));
+  }
+  return {found};
+}
+
+#else
+
+// Bit i of each lane says whether key i has its bits in that lane's words.
+template <class V>
+struct Found {
+  V lanes;
+
+  // Scalar units are idle here, and vector shuffles are not.
+  [[nodiscard]] HWY_INLINE unsigned bits() const {
+    using Word = std::conditional_t<sizeof lanes >= 8, std::uint64_t, std::uint32_t>;
+    Word words[sizeof lanes / sizeof(Word)];
+    store_bytes(lanes, words);
+    if constexpr (sizeof lanes > 16) forget_memory(words);
+    Word all = ~Word{0};
+    BLOCKBLOOM_UNROLL
+    for (const Word word : words) all &= word;
+    if constexpr (sizeof(Word) > sizeof(hn::TFromV<V>)) all &= all >> 32;
+    return static_cast<unsigned>(all);
+  }
+};
+
+// Lanes are reduced once for the group, never once a key.
+template <class Layout>
+HWY_INLINE auto probe_group(const std::byte* blocks, const Group<Layout>& group) {
+  const typename Layout::D d;
+  auto found = hn::Zero(d);
+  BLOCKBLOOM_UNROLL_KEYS
+  for (std::size_t i = 1; i <= group_keys; ++i) {
+    const std::size_t key = group_keys - i;
+    const auto bits =
+        Block<Layout>::found_in_lowest_bits(blocks + group.offsets[key], group.positions(key));
     found = hn::OrAnd(hn::Add(found, found), bits, hn::Set(d, 1));
   }
-  return and_of_lanes(found);
+  return Found<decltype(found)>{found};
 }
+
+#endif
 
 #if HWY_TARGET == HWY_AVX3_DL
 
 // vpmultishiftqb gives each byte of a 64-bit lane the lane's bits from any position on. With the
-// keys' positions transposed, so that a lane has one word's positions for all of them, a masked one
-// tests every word of a key's block, and leaves the answers in that key's bytes.
+// keys' positions transposed, so that a lane has its words' positions for several keys, a masked
+// one tests every word of a key's block, and leaves the answers in that key's bytes.
+//
+// A key has Width bytes of each lane: one for each of its words there.
+template <std::size_t Width>
+struct Multishift {
+  __m512i found;
 
-// Bit 8 * w + b of the result is the block's bit at the position in byte b of lane w. Key
-// `first + i * Step` has the i-th run of Step bytes.
-template <std::size_t Step, class Layout>
-HWY_INLINE unsigned multishift(const std::byte* blocks, const Group<Layout>& group,
-                               std::size_t first, __m512i positions) {
-  constexpr std::uint64_t first_key_bytes = 0x0101010101010101 * ((1 << Step) - 1);
-  __m512i found =
-      _mm512_multishift_epi64_epi8(positions, _mm512_loadu_si512(blocks + group.offset(first)));
-  BLOCKBLOOM_UNROLL
-  for (std::size_t key = Step; key < group_keys; key += Step) {
-    found =
-        _mm512_mask_multishift_epi64_epi8(found, first_key_bytes << key, positions,
-                                          _mm512_loadu_si512(blocks + group.offset(first + key)));
-  }
-  std::uint64_t bits = _mm512_test_epi8_mask(found, _mm512_set1_epi8(1));
-  bits &= bits >> 32;
-  bits &= bits >> 16;
-  return static_cast<unsigned>(bits & bits >> 8);
-}
-
-// Gathers into lane w the positions for its Step words, from 8 / Step keys' runs of 8 * Step bytes.
-template <std::size_t Step>
-HWY_INLINE __m512i transpose(const std::uint64_t* positions) {
-  alignas(64) static constexpr std::array<std::uint8_t, 64> from = [] {
-    std::array<std::uint8_t, 64> table{};
-    for (std::size_t i = 0; i < table.size(); ++i) {
-      table[i] = static_cast<std::uint8_t>(i % 8 / Step * 8 * Step + i / 8 * Step + i % Step);
+  // Takes the keys from `first` on, Width apart, which are those of one vector of positions.
+  template <class Layout>
+  static HWY_INLINE Multishift probe(const std::byte* blocks, const Group<Layout>& group,
+                                     std::size_t first) {
+    alignas(64) static constexpr std::array<std::uint8_t, 64> transposition = [] {
+      std::array<std::uint8_t, 64> from{};
+      for (std::size_t i = 0; i < from.size(); ++i) {
+        from[i] = static_cast<std::uint8_t>(i % 8 / Width * 8 * Width + i / 8 * Width + i % Width);
+      }
+      return from;
+    }();
+    __m512i positions = _mm512_permutexvar_epi8(_mm512_load_si512(transposition.data()),
+                                                _mm512_load_si512(group.positions(first)));
+    if constexpr (Width == 2) {
+      // The second word of a lane starts at bit 32.
+      positions = (positions & _mm512_set1_epi8(31)) | _mm512_set1_epi16(32 << 8);
     }
-    return table;
-  }();
-  return _mm512_permutexvar_epi8(_mm512_load_si512(from.data()), _mm512_load_si512(positions));
+    __m512i found =
+        _mm512_multishift_epi64_epi8(positions, _mm512_loadu_si512(blocks + group.offsets[first]));
+    BLOCKBLOOM_UNROLL
+    for (std::size_t key = Width; key < group_keys; key += Width) {
+      __mmask64 its_bytes = 0x0101010101010101ULL * ((1 << Width) - 1) << key;
+      // Or GCC rebuilds the masks on every turn.
+      asm("" : "+Yk"(its_bytes));
+      found = _mm512_mask_multishift_epi64_epi8(
+          found, its_bytes, positions, _mm512_loadu_si512(blocks + group.offsets[first + key]));
+    }
+    return {found};
+  }
+
+  // Bit b is the AND of byte b's answers over the lanes.
+  [[nodiscard]] HWY_INLINE unsigned bits() const {
+    std::uint64_t all = _mm512_test_epi8_mask(found, _mm512_set1_epi8(1));
+    asm("" : "+r"(all));
+    // A rotation needs no copy of its source.
+    all &= std::rotr(all, 32);
+    all &= std::rotr(all, 16);
+    return static_cast<unsigned>(all & std::rotr(all, 8));
+  }
+};
+
+HWY_INLINE Multishift<1> probe_group(const std::byte* blocks, const Group<Blocked<8>>& group) {
+  return Multishift<1>::probe(blocks, group, 0);
 }
 
-HWY_INLINE unsigned probe_group(const std::byte* blocks, const Group<Blocked<8>>& group) {
-  return multishift<1>(blocks, group, 0, transpose<1>(group.positions(0)));
-}
+struct EvenAndOddKeys {
+  Multishift<2> even;
+  Multishift<2> odd;
 
-HWY_INLINE unsigned probe_group(const std::byte* blocks, const Group<Blocked<16>>& group) {
-  const __m512i odd_words_are_high = _mm512_set1_epi16(32 << 8);
-  const unsigned even =
-      multishift<2>(blocks, group, 0, transpose<2>(group.positions(0)) | odd_words_are_high);
-  const unsigned odd =
-      multishift<2>(blocks, group, 1, transpose<2>(group.positions(1)) | odd_words_are_high);
-  return (even & even >> 1 & 0x55) | (odd & odd << 1 & 0xAA);
+  [[nodiscard]] HWY_INLINE unsigned bits() const {
+    const unsigned evens = even.bits();
+    const unsigned odds = odd.bits();
+    return (evens & evens >> 1 & 0x55) | (odds & odds << 1 & 0xAA);
+  }
+};
+
+HWY_INLINE EvenAndOddKeys probe_group(const std::byte* blocks, const Group<Blocked<16>>& group) {
+  return {Multishift<2>::probe(blocks, group, 0), Multishift<2>::probe(blocks, group, 1)};
 }
 
 #endif

@@ -3,47 +3,62 @@
 HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
 
-// `rows_at(d, i)` gives the rows for bit i onwards. Whole vectors are stored, which stays within
-// `count` rows because no more have been found than looked at.
-template <class RowsAt>
-HWY_INLINE std::size_t compress_rows(const std::uint8_t* bitmap, std::size_t count, RowsAt rows_at,
-                                     std::uint32_t* rows) {
-  const hn::ScalableTag<std::uint32_t> d;
-  constexpr std::size_t lanes = hn::MaxLanes(decltype(d)());
-  std::size_t found = 0;
-  std::size_t i = 0;
-  for (; i + 64 <= count; i += 64) {
-    const auto word = read<std::uint64_t>(bitmap + i / 8);
-    BLOCKBLOOM_UNROLL
-    for (std::size_t bit = 0; bit < 64; bit += lanes) {
-      const std::uint64_t bits = word >> bit & ((1U << lanes) - 1);
-      // CompressStore is slow on Zen 4.
-      hn::StoreU(
-          hn::CompressBits(rows_at(d, i + bit), reinterpret_cast<const std::uint8_t*>(&bits)), d,
-          rows + found);
-      found += lanes == 1 ? bits : hwy::PopCount(bits);
+// Rows are stored a whole step at a time. That stays within the room for one row a bit, because no
+// more have been found than looked at.
+#if HWY_MAX_BYTES == 64
+
+using RowBits = std::uint16_t;
+
+// CompressStore is slow on Zen 4.
+HWY_INLINE void store_rows(RowBits bits, hn::Vec<D32> first, std::uint32_t* rows) {
+  hn::StoreU(hn::Add(hn::Compress(hn::Iota(D32(), 0), hn::Mask<D32>{bits}), first), D32(), rows);
+}
+
+#else
+
+using RowBits = std::uint8_t;
+
+// Highway 1.0.3's Compress copies its table on every call here, which takes 20 times as long.
+inline constexpr auto places_of_bits = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (unsigned bits = 0; bits < table.size(); ++bits) {
+    for (unsigned left = bits, i = 0; left != 0; left &= left - 1, ++i) {
+      table[bits][i] = static_cast<std::uint8_t>(std::countr_zero(left));
     }
   }
-  for (; i < count; ++i) {
-    rows[found] = hn::GetLane(rows_at(hn::CappedTag<std::uint32_t, 1>(), i));
-    found += bitmap[i / 8] >> i % 8 & 1U;
+  return table;
+}();
+
+template <class V>
+HWY_INLINE void store_rows(RowBits bits, V first, std::uint32_t* rows) {
+  const hn::ScalableTag<std::uint32_t> d;
+  BLOCKBLOOM_UNROLL
+  for (std::size_t i = 0; i < 8; i += hn::MaxLanes(d)) {
+    hn::StoreU(hn::Add(widen_bytes<8>(d, places_of_bits[bits].data(), i), first), d, rows + i);
   }
-  return found;
 }
+
+#endif
 
 inline std::size_t rows_of_bits(const std::uint8_t* bitmap, std::size_t count, std::uint32_t first,
                                 std::uint32_t* rows) {
-  const auto rows_at = [first](auto d, std::size_t i) BLOCKBLOOM_INLINE_LAMBDA {
-    return hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<std::uint32_t>(first + i)));
-  };
-  return compress_rows(bitmap, count, rows_at, rows);
-}
-
-inline std::size_t candidates_of_bits(const std::uint8_t* bitmap, std::size_t count,
-                                      const std::uint32_t* candidates, std::uint32_t* rows) {
-  const auto rows_at = [candidates](auto d, std::size_t i)
-                           BLOCKBLOOM_INLINE_LAMBDA { return hn::LoadU(d, candidates + i); };
-  return compress_rows(bitmap, count, rows_at, rows);
+  constexpr std::uint32_t step = 8 * sizeof(RowBits);
+  const hn::ScalableTag<std::uint32_t> d;
+  auto first_of_step = hn::Set(d, first);
+  std::size_t found = 0;
+  const std::size_t steps = count / step;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < steps; ++i) {
+    const auto bits = read<RowBits>(bitmap + i * sizeof(RowBits));
+    store_rows(bits, first_of_step, rows + found);
+    found += hwy::PopCount(bits);
+    first_of_step = hn::Add(first_of_step, hn::Set(d, step));
+  }
+  for (std::size_t i = steps * step; i < count; ++i) {
+    rows[found] = static_cast<std::uint32_t>(first + i);
+    found += bitmap[i / 8] >> i % 8 & 1U;
+  }
+  return found;
 }
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE

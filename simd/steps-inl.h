@@ -11,14 +11,19 @@ struct BlockStep {
   static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
     __builtin_prefetch(table.blocks + offset);
   }
+  static HWY_INLINE unsigned bits(unsigned found) { return found; }
 };
 
 template <class Layout>
 struct Probe : BlockStep<Layout> {
   static constexpr bool answers = true;
 
-  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
+  static HWY_INLINE auto apply(const Table& table, const Group<Layout>& group, std::size_t) {
     return probe_group(table.blocks, group);
+  }
+  template <class Found>
+  static HWY_INLINE unsigned bits(const Found& found) {
+    return found.bits();
   }
 };
 
@@ -27,9 +32,9 @@ struct Insert : BlockStep<Layout> {
   static constexpr bool answers = false;
 
   static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
-    BLOCKBLOOM_UNROLL
+    BLOCKBLOOM_UNROLL_KEYS
     for (std::size_t key = 0; key < group_keys; ++key) {
-      Block<Layout>::insert(table.blocks + group.offset(key), group.positions(key));
+      Block<Layout>::insert(table.blocks + group.offsets[key], group.positions(key));
     }
     return 0;
   }
@@ -42,8 +47,9 @@ struct TestAndInsert : BlockStep<Layout> {
   static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group,
                                    std::size_t count) {
     unsigned found = 0;
+    BLOCKBLOOM_UNROLL_KEYS
     for (std::size_t key = 0; key < count; ++key) {
-      std::byte* block = table.blocks + group.offset(key);
+      std::byte* block = table.blocks + group.offsets[key];
       found |= unsigned{Block<Layout>::contains(block, group.positions(key))} << key;
       Block<Layout>::insert(block, group.positions(key));
     }
@@ -52,9 +58,8 @@ struct TestAndInsert : BlockStep<Layout> {
 };
 
 // Counting down answers whether the key was there; one that was not changes nothing.
-template <class L, bool Up>
-struct Count {
-  using Layout = L;
+template <class Layout, bool Up>
+struct Count : BlockStep<Layout> {
   static constexpr bool answers = !Up;
   static constexpr std::size_t bytes_a_block = Layout::block_bytes * (1 + counter_planes);
 
@@ -69,8 +74,9 @@ struct Count {
   static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group,
                                    std::size_t count) {
     unsigned counted = 0;
+    BLOCKBLOOM_NO_UNROLL
     for (std::size_t key = 0; key < count; ++key) {
-      const std::size_t offset = group.offset(key);
+      const std::size_t offset = group.offsets[key];
       if (Up || Block<Layout>::contains(table.blocks + offset, group.positions(key))) {
         Block<Layout>::template count<Up>(
             table.blocks + offset, table.counters + offset * counter_planes, group.positions(key));
@@ -82,18 +88,19 @@ struct Count {
 };
 
 template <class Layout>
-bool probe_one(const std::byte* blocks, std::uint64_t block_count, std::uint64_t hash) {
+bool probe_one(const detail::Blocks& blocks, std::uint64_t hash) noexcept {
   std::uint64_t positions[Layout::position_words];
   Layout::store_positions(hash, positions);
-  return Block<Layout>::contains(blocks + Layout::block(hash, block_count) * Layout::block_bytes,
-                                 positions);
+  return Block<Layout>::contains(
+      blocks.data + Layout::block(hash, blocks.count) * Layout::block_bytes, positions);
 }
 
 template <class Layout>
-void insert_one(std::byte* blocks, std::uint64_t block_count, std::uint64_t hash) {
+void insert_one(const detail::Blocks& blocks, std::uint64_t hash) noexcept {
   std::uint64_t positions[Layout::position_words];
   Layout::store_positions(hash, positions);
-  Block<Layout>::insert(blocks + Layout::block(hash, block_count) * Layout::block_bytes, positions);
+  Block<Layout>::insert(blocks.data + Layout::block(hash, blocks.count) * Layout::block_bytes,
+                        positions);
 }
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE

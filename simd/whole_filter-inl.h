@@ -17,7 +17,7 @@ void combine(std::byte* into, const std::byte* from, std::uint64_t block_count) 
 inline void fold(std::byte* into, const std::byte* from, std::uint64_t block_count,
                  std::uint64_t factor) {
   for (std::uint64_t block = 0; block < block_count; ++block, into += 64) {
-    Vectors<64 / vector_bytes> any;
+    std::array<V64, 64 / vector_bytes> any;
     any.fill(hn::Zero(D64()));
     for (std::uint64_t neighbour = 0; neighbour < factor; ++neighbour, from += 64) {
       for (std::size_t i = 0; i < any.size(); ++i) {

@@ -43,8 +43,7 @@ simd::Words to_words(const Keys& chunk, const Hasher& hasher, std::uint64_t* roo
   const KeyReader reader(chunk);
   if (reader.holds_strings()) {
     Scratch<std::string_view> scratch;
-    simd::running_kernels().hash_strings(reader.read_strings(scratch), hasher.seed(), room,
-                                         prefetch);
+    hash_strings(reader.read_strings(scratch), hasher.seed(), room, prefetch);
     return {room, chunk.size(), simd::Holds::hashes};
   }
   reader.read_integers(room);

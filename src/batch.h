@@ -64,6 +64,10 @@ std::size_t skipping_nulls(const Keys& keys, std::uint8_t* bitmap, Step step) {
   });
 }
 
+// With `prefetch`, also starts to load each string's block.
+void hash_strings(std::span<const std::string_view> strings, std::uint64_t seed,
+                  std::uint64_t* hashes, const simd::Table* prefetch);
+
 // Makes words of up to chunk_rows rows, in `room` if they need converting. Strings are hashed here,
 // and their blocks in `prefetch`, if given, start to load.
 simd::Words to_words(const Keys& chunk, const Hasher& hasher, std::uint64_t* room,

@@ -92,8 +92,10 @@ std::size_t BatchProber::select(const Keys& keys, std::span<const std::uint32_t>
     GatheredRows room;
     std::array<std::uint8_t, chunk_rows / 8> bitmap;
     may_contain(KeyReader(keys).gather(chunk, room), bitmap);
-    hits += simd::running_kernels().candidates_of_bits(bitmap.data(), chunk.size(), chunk.data(),
-                                                       rows.data() + hits);
+    std::array<std::uint32_t, chunk_rows> places;
+    const std::size_t count =
+        simd::running_kernels().rows_of_bits(bitmap.data(), chunk.size(), 0, places.data());
+    for (const std::uint32_t place : std::span(places).first(count)) rows[hits++] = chunk[place];
   }
   return hits;
 }

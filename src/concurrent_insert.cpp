@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <mutex>
+#include <thread>
 
 #include "blockbloom/filter.h"
 #include "src/batch.h"
@@ -55,7 +56,9 @@ class StripeQueues {
 
  private:
   void flush(std::size_t stripe) {
-    const std::scoped_lock lock(lock_for(table_.blocks, stripe));
+    // A lock is held for far less time than it takes to sleep and be woken.
+    std::unique_lock lock(lock_for(table_.blocks, stripe), std::defer_lock);
+    while (!lock.try_lock()) std::this_thread::yield();
     kernel_(table_, {queues_[stripe].data(), lengths_[stripe], simd::Holds::hashes}, nullptr);
     lengths_[stripe] = 0;
   }

@@ -49,10 +49,6 @@ Filter::Filter(const FilterView& view, std::pmr::memory_resource* resource)
   std::ranges::copy(view.bytes(), buffer_.data());
 }
 
-void Filter::insert_hash(Hash hash) noexcept {
-  simd::running_kernels().layout(plan().k).insert_one(buffer_.data(), plan().blocks, hash.value);
-}
-
 void Filter::insert(const Keys& keys) noexcept {
   run_kernel(simd::running_kernels().layout(plan().k).insert, {buffer_.data(), plan().blocks}, keys,
              hasher(), nullptr);

@@ -12,7 +12,8 @@
 namespace blockbloom {
 
 FilterView::FilterView(std::span<const std::byte> blocks, const Plan& plan, KeyScheme scheme)
-    : blocks_(blocks.data()),
+    : blocks_{const_cast<std::byte*>(blocks.data()), plan.blocks},
+      calls_(&simd::single_key_calls(plan.k)),
       plan_(plan),
       hasher_(scheme.seed),
       scheme_(checked(std::move(scheme))) {
@@ -23,17 +24,14 @@ FilterView::FilterView(std::span<const std::byte> blocks, const Plan& plan, KeyS
   }
 }
 
-bool FilterView::may_contain_hash(Hash hash) const noexcept {
-  return simd::running_kernels().layout(plan_.k).probe_one(blocks_, plan_.blocks, hash.value);
-}
-
 std::size_t FilterView::probe(const Keys& keys, std::uint8_t* bitmap) const {
-  return run_kernel(simd::running_kernels().layout(plan_.k).probe,
-                    {const_cast<std::byte*>(blocks_), plan_.blocks}, keys, hasher_, bitmap);
+  return run_kernel(simd::running_kernels().layout(plan_.k).probe, {blocks_.data, blocks_.count},
+                    keys, hasher_, bitmap);
 }
 
 Statistics FilterView::statistics() const {
-  const simd::Census census = simd::running_kernels().layout(plan_.k).census(blocks_, plan_.blocks);
+  const simd::Census census =
+      simd::running_kernels().layout(plan_.k).census(blocks_.data, blocks_.count);
   const std::uint64_t bits = 8 * size_bytes();
   const double keys = estimate_keys(census.bits_set, bits, plan_.k);
   // The second term is for strangers that share the 32 bits which place a key's bits.
@@ -44,7 +42,7 @@ Statistics FilterView::statistics() const {
 
 bool operator==(const FilterView& a, const FilterView& b) noexcept {
   return a.plan_.blocks == b.plan_.blocks && a.plan_.k == b.plan_.k && a.scheme_ == b.scheme_ &&
-         std::memcmp(a.blocks_, b.blocks_, a.size_bytes()) == 0;
+         std::memcmp(a.blocks_.data, b.blocks_.data, a.size_bytes()) == 0;
 }
 
 }  // namespace blockbloom

@@ -8,6 +8,35 @@
 #include "src/batch.h"
 
 namespace blockbloom {
+namespace {
+
+template <bool Prefetch>
+[[gnu::always_inline]] inline void hash_each(std::span<const std::string_view> strings,
+                                             std::uint64_t seed, std::uint64_t* hashes,
+                                             const simd::Table table) {
+  // The bytes of later strings may lie anywhere.
+  constexpr std::size_t lead = 16;
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    if (i + lead < strings.size()) __builtin_prefetch(strings[i + lead].data());
+    const std::uint64_t hash = XXH3_64bits_withSeed(strings[i].data(), strings[i].size(), seed);
+    hashes[i] = hash;
+    if (Prefetch) __builtin_prefetch(table.blocks + simd::scale(hash, table.block_count) * 64);
+  }
+}
+
+}  // namespace
+
+// XXH3 is inlined for the default seed apart, where its secret becomes constants.
+[[gnu::flatten]] void hash_strings(std::span<const std::string_view> strings, std::uint64_t seed,
+                                   std::uint64_t* hashes, const simd::Table* prefetch) {
+  if (seed == default_seed) {
+    prefetch != nullptr ? hash_each<true>(strings, default_seed, hashes, *prefetch)
+                        : hash_each<false>(strings, default_seed, hashes, {});
+  } else {
+    prefetch != nullptr ? hash_each<true>(strings, seed, hashes, *prefetch)
+                        : hash_each<false>(strings, seed, hashes, {});
+  }
+}
 
 Hash Hasher::operator()(std::string_view key) const noexcept {
   return {XXH3_64bits_withSeed(key.data(), key.size(), seed_)};

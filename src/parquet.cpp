@@ -95,13 +95,13 @@ Hash ParquetFilter::hash_bytes(std::string_view bytes) noexcept {
 }
 
 void ParquetFilter::insert_hash(Hash hash) noexcept {
-  simd::running_kernels().parquet.insert_one(bitset_.data(), size_bytes() / split_block_bytes,
+  simd::running_kernels().parquet.insert_one({bitset_.data(), size_bytes() / split_block_bytes},
                                              hash.value);
 }
 
 bool ParquetFilter::may_contain_hash(Hash hash) const noexcept {
-  return simd::running_kernels().parquet.probe_one(bitset_.data(), size_bytes() / split_block_bytes,
-                                                   hash.value);
+  return simd::running_kernels().parquet.probe_one(
+      {bitset_.data(), size_bytes() / split_block_bytes}, hash.value);
 }
 
 void ParquetFilter::insert(const Keys& values) noexcept {

@@ -49,7 +49,7 @@ class Filter : public FilterView {
   // Inserts never allocate.
   template <Key T>
   void insert(const T& key) noexcept {
-    insert_hash(hasher()(key));
+    calls_->insert.load(std::memory_order_relaxed)(blocks_, hasher_(key).value);
   }
   void insert(const Keys& keys) noexcept;
 
@@ -88,7 +88,6 @@ class Filter : public FilterView {
 
  private:
   Filter(detail::Buffer buffer, const Plan& plan, KeyScheme scheme);
-  void insert_hash(Hash hash) noexcept;
   [[nodiscard]] Filter fold(std::uint64_t factor, double rate) const;
 
   detail::Buffer buffer_;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "blockbloom/batch_prober.h"
+#include "blockbloom/detail/single_key.h"
 #include "blockbloom/hasher.h"
 #include "blockbloom/keys.h"
 #include "blockbloom/plan.h"
@@ -35,7 +36,7 @@ class FilterView : public BatchProber {
   // False means that the key was never inserted. Batches are several times as fast a key.
   template <Key T>
   [[nodiscard]] bool may_contain(const T& key) const noexcept {
-    return may_contain_hash(hasher_(key));
+    return calls_->probe.load(std::memory_order_relaxed)(blocks_, hasher_(key).value);
   }
   using BatchProber::may_contain;
 
@@ -47,17 +48,19 @@ class FilterView : public BatchProber {
   [[nodiscard]] const Hasher& hasher() const noexcept { return hasher_; }
   [[nodiscard]] std::size_t size_bytes() const noexcept { return plan_.size_bytes(); }
   [[nodiscard]] std::span<const std::byte> bytes() const noexcept {
-    return {blocks_, size_bytes()};
+    return {blocks_.data, size_bytes()};
   }
 
   // True if size, k, scheme and bits are equal, so that every answer is. Promises may differ.
   friend bool operator==(const FilterView& a, const FilterView& b) noexcept;
 
  private:
-  [[nodiscard]] bool may_contain_hash(Hash hash) const noexcept;
+  friend class Filter;
+
   std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const final;
 
-  const std::byte* blocks_;
+  detail::Blocks blocks_;  // only a Filter writes to them
+  const detail::SingleKeyCalls* calls_;
   Plan plan_;
   Hasher hasher_;
   KeyScheme scheme_;
