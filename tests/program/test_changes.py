@@ -43,6 +43,13 @@ def test_a_plain_file_takes_keys_up_to_its_room():
     assert Path("f").read_bytes() == Path("whole").read_bytes()
 
 
+def test_a_small_file_takes_all_the_keys_that_it_was_made_for():
+    # With the library's margin alone, these seeds are unlucky.
+    for seed in (71, 218, 297):
+        run(f"build -o f --type int --keys 1000 --fpr 1e-6 --seed {seed}", lines(range(1000)))
+        assert info("f")["current_rate"] <= 1e-6
+
+
 def test_a_plain_file_refuses_to_remove():
     run("build -o f", "a\n")
     refused("remove f", "f: is a plain filter", "--exact", given="a\n")

@@ -30,6 +30,7 @@ def test_version_names_the_kernel():
         ("frobnicate", "frobnicate"),
         ("build", "build --help"),
         ("build -o ''", "file name"),
+        ("build -o -", "name a file"),
         ("build -o f --type number", "phone"),
         ("build -o f --region US", "--type phone"),
         ("build -o f --type phone --region XX", "XX"),

@@ -24,6 +24,25 @@ std::string_view describe(FileKind kind) {
   return "a filter of another kind";
 }
 
+std::string first_bytes(const std::string& path, std::size_t count) {
+  const OwnedFile file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail_with_errno(path, "open");
+  std::string bytes(count, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, count, file.get()));
+  return bytes;
+}
+
+FileInfo read_filter_info(const std::string& path) {
+  try {
+    return read_info(path);
+  } catch (const FormatError& error) {
+    const std::string start = first_bytes(path, magic_bytes);
+    if (has_magic(std::as_bytes(std::span(start)))) throw;
+    fail("{}; 'blockbloom build' makes one from a list, and it is named before any input",
+         error.what());
+  }
+}
+
 WriterLock take_turn(const std::string& path) {
   return WriterLock(path, [&] { note(path + ": waiting for another writer to finish"); });
 }
@@ -43,7 +62,7 @@ IndexBuilder builder_from(const std::string& path, const Options& options) {
 Planner keep_or_regrow(const Plan& old_plan) {
   return [old_plan](std::uint64_t keys) {
     const bool fits = keys <= old_plan.keys || old_plan.rate == 0;  // 0 promises nothing
-    return fits ? old_plan : plan(keys, old_plan.rate);
+    return fits ? old_plan : cautious_plan(keys, old_plan.rate);
   };
 }
 

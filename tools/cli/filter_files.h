@@ -13,6 +13,12 @@ namespace blockbloom::cli {
 // "a plain filter", say.
 std::string_view describe(FileKind kind);
 
+// Up to `count` of them.
+std::string first_bytes(const std::string& path, std::size_t count);
+
+// As read_info(), with advice for one who named a list instead.
+FileInfo read_filter_info(const std::string& path);
+
 // Waits for other writers of `path`, and says so if there is one.
 WriterLock take_turn(const std::string& path);
 

@@ -49,6 +49,8 @@ ExitStatus report_current_exception() {
     throw;
   } catch (const OutputClosed&) {
     return ExitStatus::success;
+  } catch (const FormatError& error) {
+    note(std::string(error.what()) + "; restore it from a copy, or build it again");
   } catch (const std::bad_alloc&) {
     note("out of memory");
   } catch (const std::exception& error) {

@@ -36,12 +36,7 @@ bool has_contents(const std::string& path) {
 }
 
 void check_rejects_replaceable(const std::string& path) {
-  if (!has_contents(path)) return;
-  const OwnedFile file(std::fopen(path.c_str(), "rb"));
-  if (!file) fail_with_errno(path, "open");
-  std::string start(rejects_header.size(), '\0');
-  start.resize(std::fread(start.data(), 1, start.size(), file.get()));
-  if (start != rejects_header) {
+  if (has_contents(path) && first_bytes(path, rejects_header.size()) != rejects_header) {
     fail("{}: exists, and is not a file of rejected rows; give --rejects a new name", path);
   }
 }
@@ -49,6 +44,9 @@ void check_rejects_replaceable(const std::string& path) {
 }  // namespace
 
 void check_outputs(const Options& options) {
+  if (options.target == "-" || options.rejects == "-") {
+    fail("only rows go to standard output; name a file instead of -");
+  }
   std::vector<NamedPath> inputs;
   if (!options.source.empty()) inputs.push_back(as_input(options.source));
   for (const std::string& path : options.inputs) inputs.push_back(as_input(path));

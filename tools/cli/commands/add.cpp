@@ -8,7 +8,7 @@ namespace blockbloom::cli {
 ExitStatus run_add(const Options& options) {
   const std::string& path = options.target;
   const WriterLock lock = take_turn(path);
-  const FileInfo info = read_info(path);
+  const FileInfo info = read_filter_info(path);
   if (info.kind != FileKind::filter && info.kind != FileKind::exact) {
     fail("{}: is {}; add takes a file from build", path, describe(info.kind));
   }

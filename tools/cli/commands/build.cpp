@@ -54,7 +54,9 @@ class Build {
 
   void save_plain(const Filter& filter, const std::string& room) {
     const Statistics statistics = check_promise(
-        filter, options_.target, "raise --keys, or leave it out to size the filter from the list");
+        filter, options_.target,
+        options_.keys ? "raise --keys, or leave it out to size the filter from the list"
+                      : "reserve a little more with --keys");
     const WriterLock lock = take_turn(options_.target);
     check_not_emptied();
     save(filter, options_.target, format_.metadata);

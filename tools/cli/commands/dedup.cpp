@@ -22,8 +22,10 @@ State new_state(const Options& options) {
         "in a million");
   }
   if (*options.rate < min_rate) fail("the lowest --fpr is {}", format_rate(min_rate));
-  GrowingPlan plan{.rate = *options.rate};
-  if (options.keys) plan.initial_keys = std::max<std::uint64_t>(*options.keys, 1);
+  // Each row is looked up in every stage: on 20 million URLs, a first stage of 4M keys (20 MB) is
+  // twice as fast as one of 64K. A state starts smaller, because it is saved whole.
+  const std::uint64_t guess = options.target.empty() ? 1 << 22 : 1 << 20;
+  const GrowingPlan plan{.rate = *options.rate, .initial_keys = options.keys.value_or(guess)};
   const KeyFormat format = new_format(options);
   return {format, GrowingFilter(plan, format.scheme)};
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/filter_files.h"
 #include "tools/cli/key_format.h"
 #include "tools/cli/quantities.h"
 
@@ -32,8 +33,8 @@ class Report {
     fields_.push_back({name, format_count(value), std::to_string(value)});
   }
   void size(const std::string& name, std::uint64_t bytes) {
-    fields_.push_back({name, fmt::format("{} ({})", format_count(bytes), format_size(bytes)),
-                       std::to_string(bytes)});
+    const std::string rounded = bytes < 1000 ? "" : fmt::format(" ({})", format_size(bytes));
+    fields_.push_back({name, format_count(bytes) + rounded, std::to_string(bytes)});
   }
   void share(const std::string& name, double value) {
     fields_.push_back({name, format_rate(value), fmt::format("{}", value)});
@@ -115,6 +116,7 @@ void report_growing(Report& report, const GrowingFilter& filter) {
 
 ExitStatus run_info(const Options& options) {
   const std::string& path = options.source;
+  read_filter_info(path);
   const auto file = FilterFile::map(path, options.threads());
   if (options.verify) file.verify(options.threads());
   const FileInfo& info = file.info();

@@ -190,8 +190,11 @@ class Match {
   }
 
   FilterFile hold(Side& side) const {
+    // A builder with less memory also starts faster.
+    const std::size_t memory =
+        std::clamp<std::size_t>(128 * side.spooled_rows, min_builder_memory, builder_bytes);
     IndexBuilder builder(format_.index_keys(), format_.scheme,
-                         {.memory_bytes = builder_bytes, .threads = options_.threads()});
+                         {.memory_bytes = memory, .threads = options_.threads()});
     side.spool.replay([&](const SpooledBatch& batch) { builder.add(batch.keys()); });
     return builder.build([](std::uint64_t keys) { return plan(keys, held_rate); });
   }

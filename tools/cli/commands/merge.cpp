@@ -46,7 +46,7 @@ Plan strictest_plan(std::span<const FilterFile> files) {
     keys = std::max(keys, plan.keys);
     if (plan.rate > 0) rate = std::min(plan.rate, rate.value_or(1));
   }
-  return plan(keys, rate.value_or(default_rate));
+  return cautious_plan(keys, rate.value_or(default_rate));
 }
 
 std::string merge_exact(std::span<const FilterFile> files, const Metadata& metadata,
@@ -80,6 +80,7 @@ ExitStatus run_merge(const Options& options) {
   check_filter_replaceable(options.target);
   std::vector<FilterFile> files;
   for (const std::string& path : options.inputs) {
+    read_filter_info(path);
     files.push_back(FilterFile::map(path, options.threads()));
     check_mergeable(path, files.back().info(), options.inputs.front(), files.front().info());
   }

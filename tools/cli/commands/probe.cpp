@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/filter_files.h"
 #include "tools/cli/quantities.h"
 #include "tools/cli/reader.h"
 #include "tools/cli/row_printer.h"
@@ -23,7 +24,7 @@ SelectKeys select_in(const std::shared_ptr<const BatchProber>& filter) {
 }
 
 OpenFilter open_filter(const std::string& path, Threads threads) {
-  const FileInfo info = read_info(path);
+  const FileInfo info = read_filter_info(path);
   if (info.kind == FileKind::growing) {
     const auto filter = std::make_shared<const GrowingFilter>(load<GrowingFilter>(path, threads));
     return {info, select_in(filter), [filter] { return filter->current_rate(); }};
@@ -69,11 +70,14 @@ ExitStatus run_probe(const Options& options) {
   const RowPrinter::Totals& totals = printer.totals();
   const std::string share =
       fmt::format("{} of {}", format_count(totals.hits), format_count(totals.rows, "row"));
-  reader.summarise(filter.rate
-                       ? fmt::format("{} may be in {}; expect about {} false hits", share,
-                                     options.source,
-                                     format_estimate(expected_false_hits(totals, filter.rate())))
-                       : fmt::format("{} in {}, exactly", share, options.source));
+  if (filter.rate) {
+    reader.summarise(fmt::format("{} may be in {}; expect about {} false hits{}", share,
+                                 options.source,
+                                 format_estimate(expected_false_hits(totals, filter.rate())),
+                                 options.invert ? ", which -v leaves out" : ""));
+  } else {
+    reader.summarise(fmt::format("{} in {}, exactly", share, options.source));
+  }
   return status;
 }
 

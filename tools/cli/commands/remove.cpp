@@ -8,7 +8,7 @@ namespace blockbloom::cli {
 ExitStatus run_remove(const Options& options) {
   const std::string& path = options.target;
   const WriterLock lock = take_turn(path);
-  const FileInfo info = read_info(path);
+  const FileInfo info = read_filter_info(path);
   if (info.kind != FileKind::exact) {
     fail(
         "{}: is {}; its keys share bits, so removing one could lose others; build it with --exact "
