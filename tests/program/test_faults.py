@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from program import count, finish, info, lines, run, shell, start, write
+from program import count, finish, info, lines, run, shell, start, unsanitized, write
 
 pytestmark = pytest.mark.long
 
@@ -109,6 +109,24 @@ def test_a_write_can_fail_at_any_size(change):
         finish(start(command, file_bytes=limit, stdout=subprocess.DEVNULL), status=2)
         assert Path("f").read_bytes() == old
         assert set(Path().iterdir()) == names
+
+
+@unsanitized
+@pytest.mark.parametrize("change", CHANGES)
+def test_memory_can_run_out_at_any_point(change):
+    command = prepare(change)
+    file = Path("f")
+    old = file.read_bytes()
+    run(command)
+    outcomes = {2: old, 0: file.read_bytes()}
+    seen = set()
+    for mebibytes in [*range(4, 100), 1000]:
+        file.write_bytes(old)
+        with start(command, memory=mebibytes << 20, stdout=subprocess.DEVNULL) as process:
+            status, message = process.wait(), process.stderr.read()
+        assert file.read_bytes() == outcomes.get(status), (mebibytes, status, message)
+        seen.add(status)
+    assert seen == {0, 2}
 
 
 @pytest.mark.parametrize("change", CHANGES)

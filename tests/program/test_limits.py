@@ -35,8 +35,9 @@ def test_the_largest_filter():
     run("plan --keys 2e11 --memory 256G", **caps)
     refused("plan --keys 2e11 --memory 257G", "256 GiB", **caps)
     run("plan --keys 2e11", **caps)
-    for command in ("plan", "build -o f", "build -o f --exact", "dedup --fpr 1%"):
+    for command in ("plan", "build -o f", "build -o f --exact"):
         refused(f"{command} --keys 3e11", "256 GiB", **caps)
+    refused("dedup --fpr 1% --keys 3e11", "limit", **caps)
     refused("build -o f --keys 1e10", "memory", **caps)
 
 
