@@ -19,6 +19,8 @@
 #include "simd/block-inl.h"
 #include "simd/pipeline-inl.h"
 #include "simd/probe-inl.h"
+#include "simd/probe_neon-inl.h"
+#include "simd/probe_vbmi-inl.h"
 #include "simd/steps-inl.h"
 #include "simd/hashing-inl.h"
 #include "simd/selection-inl.h"

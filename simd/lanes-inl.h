@@ -11,7 +11,12 @@
 #include <type_traits>
 
 // For loops over a block's vectors, whose indices must become constants.
+// Instrumenting them unrolled takes minutes.
+#if HWY_IS_ASAN || HWY_IS_TSAN
+#define BLOCKBLOOM_UNROLL BLOCKBLOOM_NO_UNROLL
+#else
 #define BLOCKBLOOM_UNROLL _Pragma("GCC unroll 16")
+#endif
 // For loops over groups, which unrolling only makes larger.
 #define BLOCKBLOOM_NO_UNROLL _Pragma("GCC unroll 1")
 // For loops over a group's keys. With one lane, a key is work enough.

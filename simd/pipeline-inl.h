@@ -36,7 +36,7 @@ struct alignas(64) Group {
 };
 
 HWY_INLINE GroupVectors load_group(const std::uint64_t* words) {
-  GroupVectors v;
+  GroupVectors v{};
   BLOCKBLOOM_UNROLL
   for (std::size_t i = 0; i < v.size(); ++i) v[i] = load_bytes(D64(), words + i * lanes64);
   return v;
@@ -47,9 +47,16 @@ HWY_INLINE GroupVectors load_group(const Words& words, std::size_t group) {
   const std::uint64_t* from = words.data + group * group_keys;
   const std::size_t last = words.count - 1 - group * group_keys;
   if (last >= group_keys - 1) return load_group(from);
-  std::uint64_t padded[group_keys];
-  for (std::size_t i = 0; i < group_keys; ++i) padded[i] = from[std::min(i, last)];
-  return load_group(padded);
+  // Padding a copy would be read back before it is stored, and stall.
+  const hn::RebindToSigned<D64> d;
+  GroupVectors v{};
+  BLOCKBLOOM_UNROLL
+  for (std::size_t i = 0; i < v.size(); ++i) {
+    const auto rows = hn::Min(hn::Iota(d, static_cast<std::int64_t>(i * lanes64)),
+                              hn::Set(d, static_cast<std::int64_t>(last)));
+    v[i] = hn::GatherIndex(D64(), from, rows);
+  }
+  return v;
 }
 
 template <class Layout>
@@ -192,6 +199,8 @@ class Pipeline {
     BLOCKBLOOM_NO_UNROLL
     for (std::size_t turn = 0; turn < turns; found_for = turn++, next += group_keys) {
       arriving->template place<Mixes>(conveyor.advance(load_group(next), words), block_count);
+      // The CPU's own prefetcher falls behind on the keys among so many misses.
+      if (Prefetch) __builtin_prefetch(next + 16 * group_keys);
       prefetch(*loading);
       answer(found_for, Step::bits(found));
       found = Step::apply(table_, *leaving, group_keys);

@@ -17,8 +17,8 @@ void combine(std::byte* into, const std::byte* from, std::uint64_t block_count) 
 inline void fold(std::byte* into, const std::byte* from, std::uint64_t block_count,
                  std::uint64_t factor) {
   for (std::uint64_t block = 0; block < block_count; ++block, into += 64) {
-    std::array<V64, 64 / vector_bytes> any;
-    any.fill(hn::Zero(D64()));
+    std::array<V64, 64 / vector_bytes> any{};
+    for (V64& part : any) part = hn::Zero(D64());
     for (std::uint64_t neighbour = 0; neighbour < factor; ++neighbour, from += 64) {
       for (std::size_t i = 0; i < any.size(); ++i) {
         any[i] = hn::Or(any[i], load_bytes(D64(), from + i * vector_bytes));

@@ -14,10 +14,7 @@ template <bool Prefetch>
 [[gnu::always_inline]] inline void hash_each(std::span<const std::string_view> strings,
                                              std::uint64_t seed, std::uint64_t* hashes,
                                              const simd::Table table) {
-  // The bytes of later strings may lie anywhere.
-  constexpr std::size_t lead = 16;
   for (std::size_t i = 0; i < strings.size(); ++i) {
-    if (i + lead < strings.size()) __builtin_prefetch(strings[i + lead].data());
     const std::uint64_t hash = XXH3_64bits_withSeed(strings[i].data(), strings[i].size(), seed);
     hashes[i] = hash;
     if (Prefetch) __builtin_prefetch(table.blocks + simd::scale(hash, table.block_count) * 64);

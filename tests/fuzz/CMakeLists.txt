@@ -23,6 +23,7 @@ endfunction()
 blockbloom_add_fuzzer(file_fuzzer file_fuzzer.cpp)
 target_compile_definitions(file_fuzzer PRIVATE
   BLOCKBLOOM_GOLDEN="${PROJECT_SOURCE_DIR}/tests/file/golden")
+blockbloom_add_fuzzer(kernel_fuzzer kernel_fuzzer.cpp)
 blockbloom_add_fuzzer(parquet_fuzzer parquet_fuzzer.cpp)
 
 if(BLOCKBLOOM_PROGRAM)

@@ -1,0 +1,78 @@
+// probe_group() for AVX-512 with VBMI: one instruction a key.
+
+#if HWY_TARGET == HWY_AVX3_DL
+HWY_BEFORE_NAMESPACE();
+namespace blockbloom::simd::HWY_NAMESPACE {
+
+// vpmultishiftqb gives each byte of a 64-bit lane the lane's bits from any position on. With the
+// keys' positions transposed, so that a lane has its words' positions for several keys, a masked
+// one tests every word of a key's block, and leaves the answers in that key's bytes.
+//
+// A key has Width bytes of each lane: one for each of its words there.
+template <std::size_t Width>
+struct Multishift {
+  __m512i found;
+
+  // Takes the keys from `first` on, Width apart, which are those of one vector of positions.
+  template <class Layout>
+  static HWY_INLINE Multishift probe(const std::byte* blocks, const Group<Layout>& group,
+                                     std::size_t first) {
+    alignas(64) static constexpr std::array<std::uint8_t, 64> transposition = [] {
+      std::array<std::uint8_t, 64> from{};
+      for (std::size_t i = 0; i < from.size(); ++i) {
+        from[i] = static_cast<std::uint8_t>(i % 8 / Width * 8 * Width + i / 8 * Width + i % Width);
+      }
+      return from;
+    }();
+    __m512i positions = _mm512_permutexvar_epi8(_mm512_load_si512(transposition.data()),
+                                                _mm512_load_si512(group.positions(first)));
+    if constexpr (Width == 2) {
+      // The second word of a lane starts at bit 32.
+      positions = (positions & _mm512_set1_epi8(31)) | _mm512_set1_epi16(32 << 8);
+    }
+    __m512i found =
+        _mm512_multishift_epi64_epi8(positions, _mm512_loadu_si512(blocks + group.offsets[first]));
+    BLOCKBLOOM_UNROLL
+    for (std::size_t key = Width; key < group_keys; key += Width) {
+      __mmask64 its_bytes = 0x0101010101010101ULL * ((1 << Width) - 1) << key;
+      // Or GCC rebuilds the masks on every turn.
+      asm("" : "+Yk"(its_bytes));
+      found = _mm512_mask_multishift_epi64_epi8(
+          found, its_bytes, positions, _mm512_loadu_si512(blocks + group.offsets[first + key]));
+    }
+    return {found};
+  }
+
+  // Bit b is the AND of byte b's answers over the lanes.
+  [[nodiscard]] HWY_INLINE unsigned bits() const {
+    std::uint64_t all = _mm512_test_epi8_mask(found, _mm512_set1_epi8(1));
+    asm("" : "+r"(all));
+    // A rotation needs no copy of its source.
+    all &= std::rotr(all, 32);
+    all &= std::rotr(all, 16);
+    return static_cast<unsigned>(all & std::rotr(all, 8));
+  }
+};
+
+HWY_INLINE Multishift<1> probe_group(const std::byte* blocks, const Group<Blocked<8>>& group) {
+  return Multishift<1>::probe(blocks, group, 0);
+}
+
+struct EvenAndOddKeys {
+  Multishift<2> even;
+  Multishift<2> odd;
+
+  [[nodiscard]] HWY_INLINE unsigned bits() const {
+    const unsigned evens = even.bits();
+    const unsigned odds = odd.bits();
+    return (evens & evens >> 1 & 0x55) | (odds & odds << 1 & 0xAA);
+  }
+};
+
+HWY_INLINE EvenAndOddKeys probe_group(const std::byte* blocks, const Group<Blocked<16>>& group) {
+  return {Multishift<2>::probe(blocks, group, 0), Multishift<2>::probe(blocks, group, 1)};
+}
+
+}  // namespace blockbloom::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
