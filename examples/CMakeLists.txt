@@ -17,5 +17,7 @@ function(add_example source output)
 endfunction()
 
 enable_testing()
+add_example(first_filter.cpp "^row 0 may be known\nrow 2 may be known\n$")
+add_example(tour.cpp "^the tour ended well\n$")
 add_example(from_c.c "^row 1 may be known\nrow 3 may be known\n$")
 add_example(join_prefilter.cpp "^A filter of 128 KiB passed 2[0-9]... of 666314 rows, and lost no match")
