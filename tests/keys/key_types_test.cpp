@@ -78,6 +78,7 @@ TEST(KeyTypes, ABatchKeepsItsOrderAndItsKeys) {
   for (const std::size_t size : {30'000U, 3U, 0U, 30'000U}) {
     const ParsedKeys parsed = parser->parse(std::span(cells).first(size));
     ASSERT_EQ(parsed.strings.size(), size / 3);
+    ASSERT_EQ(parsed.cells_with_keys, size / 3);
     ASSERT_EQ(parsed.unreadable.size(), size / 3);
     for (std::size_t i = 0; i < size / 3; ++i) {
       ASSERT_EQ(parsed.strings[i], "u" + std::to_string(3 * i) + "@b.c");
@@ -271,6 +272,9 @@ TEST(DomainKeys, LookUpEveryParentThatCanBeListed) {
   CellReader read({.type = KeyType::domain, .use = KeyUse::lookup});
   for (const char* cell : {"A.b.Example.", "x.y@a.B.example", "Ann <ann@a.b.example>"}) {
     EXPECT_EQ(read(cell), "a.b.example b.example example");
+  }
+  for (std::size_t size = 1; size < 64; ++size) {
+    EXPECT_EQ(read(repeat("a", size) + ".b.c", '.'), repeat("a", size) + ".b.c b.c c");
   }
   std::string parents = "a";
   for (std::size_t labels = 1; labels <= 127; ++labels) {

@@ -13,7 +13,9 @@ class BytesParser : public KeyParser {
       indices_.resize(cells.size());
       std::iota(indices_.begin(), indices_.end(), 0U);
     }
-    return {.strings = cells, .cells = std::span(indices_).first(cells.size())};
+    return {.strings = cells,
+            .cells = std::span(indices_).first(cells.size()),
+            .cells_with_keys = cells.size()};
   }
 
  private:

@@ -39,7 +39,8 @@ struct BatchResults {
   }
 
   [[nodiscard]] ParsedKeys first(std::size_t count) const {
-    ParsedKeys parsed{.cells = {cells.data(), count}, .unreadable = unreadable};
+    ParsedKeys parsed{
+        .cells = {cells.data(), count}, .unreadable = unreadable, .cells_with_keys = count};
     if constexpr (std::is_integral_v<Key>) {
       parsed.integers = {keys.data(), count};
     } else {

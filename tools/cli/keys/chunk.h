@@ -8,6 +8,10 @@
 #include <cstdint>
 #include <cstring>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace blockbloom::cli {
 
 static_assert(std::endian::native == std::endian::little);
@@ -47,17 +51,20 @@ inline Chunk inside(std::size_t size, std::size_t offset = 0) {
   return load(&edge[64 - size + offset]);
 }
 
-inline bool any(Chunk chunk) {
-  const auto halves = std::bit_cast<ChunkHalves>(chunk);
-  return (halves[0] | halves[1]) != 0;
-}
-
 // One bit for each character of a test, lowest first.
+#ifdef __SSE2__
+inline std::uint64_t bits_of(Chunk test) {
+  return static_cast<std::uint32_t>(_mm_movemask_epi8(std::bit_cast<__m128i>(test)));
+}
+#else
 inline std::uint64_t bits_of(Chunk test) {
   constexpr std::uint64_t sum_of_bytes = 0x0101010101010101;
   const auto halves = std::bit_cast<ChunkHalves>(test) & 0x8040201008040201;
   return (halves[0] * sum_of_bytes >> 56) | (halves[1] * sum_of_bytes >> 56 << 8);
 }
+#endif
+
+inline bool any(Chunk test) { return bits_of(test) != 0; }
 
 // For a count below 64.
 constexpr std::uint64_t low_bits(std::size_t count) { return (std::uint64_t{1} << count) - 1; }

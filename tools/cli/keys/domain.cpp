@@ -24,12 +24,10 @@ class DomainReader {
     if (cell.ends_with('.')) cell.remove_suffix(1);
     if (cell.size() > max_plain_name || !starts_and_ends_with_label(cell)) return false;
     const std::uint64_t others = copy_plain_name(cell, arena.reserve(max_plain_name));
-    if (others == 0) {
-      key = arena.keep(cell.size());
-      return true;
-    }
-    if (use_ == KeyUse::listing || !EmailReader::read_plain(cell, arena, key)) return false;
-    key.remove_prefix(std::bit_width(others));
+    const std::size_t start = use_ == KeyUse::lookup ? start_of_plain_domain(cell, others) : 0;
+    if (others != 0 && start == 0) return false;
+    key = arena.keep(cell.size());
+    key.remove_prefix(start);
     return true;
   }
 
@@ -51,7 +49,7 @@ class DomainReader {
 
  private:
   static Cause read_address(std::string_view cell, std::string& key) {
-    const Cause cause = EmailReader::read(ascii::before_comment(cell), key);
+    const Cause cause = read_email(ascii::before_comment(cell), key);
     if (cause.empty()) key.erase(0, key.rfind('@') + 1);
     return cause;
   }
@@ -74,17 +72,43 @@ class DomainReader {
   KeyUse use_;
 };
 
+// Writes a padded name and its parents, and returns how many those are.
+std::size_t add_suffixes(std::string_view name, std::uint32_t cell, std::string_view* keys,
+                         std::uint32_t* cells) {
+  constexpr std::size_t usual_labels = 4;
+  constexpr std::size_t window = 2 * chunk_size;
+  const std::size_t seen = std::min(name.size(), window);
+  const std::uint64_t dots = bits_of(equals(load(name.data()), '.')) |
+                             bits_of(equals(load(name.data() + chunk_size), '.')) << chunk_size;
+  std::uint64_t labels = (dots << 1 & low_bits(seen)) | 1;
+  // Writing them all, wanted or not, saves a mispredicted branch a row.
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < usual_labels; ++i, labels &= labels - 1) {
+    const std::size_t start = lowest_bit(labels | std::uint64_t{1} << seen);
+    keys[i] = {name.data() + start, name.size() - start};
+    cells[i] = cell;
+    count += static_cast<std::size_t>(labels != 0);
+  }
+  if (labels == 0 && name.size() <= window) return count;
+  for (std::string_view parent = keys[count - 1]; ascii::has_any(parent, "."); ++count) {
+    parent.remove_prefix(parent.find('.') + 1);
+    keys[count] = parent;
+    cells[count] = cell;
+  }
+  return count;
+}
+
 class LookupParser : public KeyParser {
  public:
   ParsedKeys parse(std::span<const std::string_view> cells) override {
     ParsedKeys parsed = names_.parse(cells);
     std::size_t count = 0;
     for (std::size_t i = 0; i < parsed.strings.size(); ++i) {
-      if (keys_.size() < count + max_listed_labels) {
-        keys_.resize(2 * (count + max_listed_labels));
-        cells_.resize(keys_.size());
+      if (cells_.size() < count + max_listed_labels) {
+        cells_.resize(2 * (count + max_listed_labels));
+        keys_.resize(cells_.size());
       }
-      count = add_suffixes(parsed.strings[i], parsed.cells[i], count);
+      count += add_suffixes(parsed.strings[i], parsed.cells[i], &keys_[count], &cells_[count]);
     }
     parsed.strings = std::span(keys_).first(count);
     parsed.cells = std::span(cells_).first(count);
@@ -92,27 +116,6 @@ class LookupParser : public KeyParser {
   }
 
  private:
-  // The name lies in an arena, which pads it.
-  std::size_t add_suffixes(std::string_view name, std::uint32_t cell, std::size_t count) {
-    constexpr std::size_t step = 2 * chunk_size;
-    const std::span keys(keys_);
-    const std::span cells(cells_);
-    keys[count] = name;
-    cells[count++] = cell;
-    for (std::size_t start = 0; start < name.size(); start += step) {
-      const char* part = name.data() + start;
-      const std::size_t left = name.size() - start;
-      std::uint64_t dots = bits_of(equals(load(part), '.')) |
-                           bits_of(equals(load(part + chunk_size), '.')) << chunk_size;
-      for (dots &= low_bits(std::min(left, step)); dots != 0; dots &= dots - 1) {
-        const std::size_t label = lowest_bit(dots) + 1;
-        keys[count] = {part + label, left - label};
-        cells[count++] = cell;
-      }
-    }
-    return count;
-  }
-
   CellParser<DomainReader> names_{KeyUse::lookup};
   std::vector<std::string_view> keys_;
   std::vector<std::uint32_t> cells_;

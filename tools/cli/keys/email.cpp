@@ -1,6 +1,5 @@
 #include "tools/cli/keys/email.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "tools/cli/keys/cell_parser.h"
@@ -62,21 +61,23 @@ Cause append_mail_host(std::string_view host, std::string& key) {
   return append_ip_literal(host, key);
 }
 
+struct EmailReader {
+  static constexpr KeyType type = KeyType::email;
+
+  static bool read_plain(std::string_view cell, Arena& arena, std::string_view& key) {
+    if (cell.size() > max_plain_name) return false;
+    const std::uint64_t others = copy_plain_name(cell, arena.reserve(max_plain_name));
+    if (start_of_plain_domain(cell, others) == 0) return false;
+    key = arena.keep(cell.size());
+    return true;
+  }
+
+  static Cause read(std::string_view cell, std::string& key) { return read_email(cell, key); }
+};
+
 }  // namespace
 
-bool EmailReader::read_plain(std::string_view cell, Arena& arena, std::string_view& key) {
-  if (cell.size() > max_plain_name) return false;
-  std::uint64_t others = copy_plain_name(cell, arena.reserve(max_plain_name));
-  if (others == 0) return false;
-  if (cell[lowest_bit(others)] == '+') others &= others - 1;
-  if (!std::has_single_bit(others)) return false;
-  const std::size_t at = lowest_bit(others);
-  if (at == 0 || cell[at] != '@' || !starts_and_ends_with_label(cell.substr(at + 1))) return false;
-  key = arena.keep(cell.size());
-  return true;
-}
-
-Cause EmailReader::read(std::string_view cell, std::string& key) {
+Cause read_email(std::string_view cell, std::string& key) {
   const std::string_view address = unwrap(cell);
   const std::size_t at = address.rfind('@');
   if (at == 0 || at == std::string_view::npos) {

@@ -1,21 +1,25 @@
 // --type email. Look-ups in a list of domains read addresses too.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "tools/cli/keys/arena.h"
 #include "tools/cli/keys/cause.h"
-#include "tools/cli/keys/key_type.h"
+#include "tools/cli/keys/host_name.h"
 
 namespace blockbloom::cli {
 
-// The key is the address in lower case. Its last @ comes before the domain.
-struct EmailReader {
-  static constexpr KeyType type = KeyType::email;
+// Where the domain of a plain address starts, or 0. `others` is from copy_plain_name.
+inline std::size_t start_of_plain_domain(std::string_view cell, std::uint64_t others) {
+  if (others != 0 && cell[lowest_bit(others)] == '+') others &= others - 1;
+  if (others <= 1 || (others & (others - 1)) != 0) return 0;
+  const std::size_t at = lowest_bit(others);
+  return cell[at] == '@' && starts_and_ends_with_label(cell.substr(at + 1)) ? at + 1 : 0;
+}
 
-  static bool read_plain(std::string_view cell, Arena& arena, std::string_view& key);
-  static Cause read(std::string_view cell, std::string& key);
-};
+// Writes the address in lower case to an empty `key`. Its last @ comes before the domain.
+Cause read_email(std::string_view cell, std::string& key);
 
 }  // namespace blockbloom::cli

@@ -45,6 +45,8 @@ struct ParsedKeys {
   // For each key, the index of its cell.
   std::span<const std::uint32_t> cells{};
   std::span<const UnreadableCell> unreadable{};
+  // How many cells have keys.
+  std::size_t cells_with_keys = 0;
 };
 
 // Use one a thread, and keep it: it learns shortcuts from the rows that it sees.

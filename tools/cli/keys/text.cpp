@@ -13,7 +13,7 @@ bool is_ascii(std::string_view text) {
   }
   seen |= load(text.data()) & inside(text.size());
   seen |= load(text.data() + chunk_size) & inside(text.size(), chunk_size);
-  return !any(seen & 0x80);
+  return !any(within(seen, 0x80, 0xFF));
 }
 
 class TextReader {

@@ -105,10 +105,12 @@ bool is_month_and_day(std::string_view month, std::string_view day) {
 
 bool is_date(std::string_view text, Dialler& dialler, Spelling& spelling) {
   const std::string_view first = take_digits(text);
-  const std::string_view separator = take_while(text, "-./");
+  const std::string_view separator = take_while(text, "-./ ");
   const std::string_view middle = take_digits(text);
-  if (separator.size() != 1 || middle.size() > 2 || !strip_prefix(text, separator)) return false;
+  if (!ascii::has_any(separator, "-./") || middle.size() > 2 || !strip_prefix(text, separator))
+    return false;
   const std::string_view last = take_digits(text);
+  strip_prefix(text, ".");
   const bool year_first = first.size() == 4 && last.size() <= 2;
   const bool year_last = first.size() <= 2 && (last.size() == 4 || last.size() == 2);
   if ((!year_first && !year_last) || (!text.empty() && !ascii::has_any(text, ":"))) return false;
@@ -202,15 +204,14 @@ bool is_two_bare_numbers(std::string_view text, Spelling& spelling) {
   return !has_exit_code(first) && !spelling.plus;
 }
 
-Cause cause_of_stray(std::string_view text, char stray) {
-  if (ascii::has_any(text, "*?_") || text.find("xx") != npos || text.find("##") != npos) {
-    return "a masked phone number: its hidden digits cannot be looked up";
-  }
-  return ascii::has_any(",;|&+", {&stray, 1}) ? two_numbers : has_letters;
+bool is_masked(std::string_view text) {
+  constexpr std::array<std::string_view, 7> masks = {"*", "?", "_", "xx", "##", "---", "..."};
+  return std::ranges::any_of(masks, [&](auto mask) { return text.find(mask) != npos; });
 }
 
 Cause read_punctuated(std::string_view text, Spelling& spelling) {
   if (text.starts_with('-')) return "a negative number: a spreadsheet may have taken it for a sum";
+  if (is_masked(text)) return "a masked phone number: its hidden digits cannot be looked up";
   if (is_two_bare_numbers(text, spelling)) return two_numbers;
   for (const char c : text) {
     if (ascii::is_digit(c)) {
@@ -220,7 +221,7 @@ Cause read_punctuated(std::string_view text, Spelling& spelling) {
     } else if (c == '/' && slash_follows_whole_number(spelling)) {
       return two_numbers;
     } else if (!ascii::has_any(" -./()[]", {&c, 1})) {
-      return cause_of_stray(text, c);
+      return ascii::has_any(",;|&+", {&c, 1}) ? two_numbers : has_letters;
     }
   }
   return {};
