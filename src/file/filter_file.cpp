@@ -7,8 +7,10 @@ namespace detail {
 OpenFilter::OpenFilter(const OpenFile& file, Threads threads)
     : mapping(file), bytes(mapping.bytes()), header(Header::read(Source(bytes, file.name))) {
   const std::uint64_t first = header.layout.arrays.front().offset;
-  mapping.prefer_huge_pages(first, bytes.size() - first);
+  mapping.read_into_huge_pages(first);
   verify_arrays(threads);
+  // A file that another program wrote may be cached in small pages, which probe up to 45% slower.
+  mapping.move_into_huge_pages(first);
 }
 
 OpenFilter::OpenFilter(std::span<const std::byte> file, Threads threads)

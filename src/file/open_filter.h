@@ -19,7 +19,7 @@ struct OpenFilter {
   OpenFilter(std::span<const std::byte> file, Threads threads);
 
   // Says that the whole index will be read, so that what is not cached comes in large pieces.
-  void expect_all_pages() const noexcept { mapping.prefer_huge_pages(0, bytes.size()); }
+  void expect_all_pages() const noexcept { mapping.read_into_huge_pages(0); }
 
   Mapping mapping;  // empty for the caller's bytes
   std::span<const std::byte> bytes;

@@ -94,10 +94,19 @@ Mapping::~Mapping() {
   if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
 }
 
-void Mapping::prefer_huge_pages(std::uint64_t offset, std::uint64_t size) const noexcept {
-  if (size < huge_page_size || bytes_.empty()) return;
-  const std::uint64_t before = offset % huge_page_size;
-  ::madvise(bytes_.data() + offset - before, size + before, MADV_HUGEPAGE);
+void Mapping::read_into_huge_pages(std::uint64_t offset) const noexcept {
+  advise(offset, MADV_HUGEPAGE);
+}
+
+void Mapping::move_into_huge_pages(std::uint64_t offset) const noexcept {
+  constexpr int collapse = 25;  // MADV_COLLAPSE, which glibc names only from 2.37
+  advise(offset, collapse);
+}
+
+void Mapping::advise(std::uint64_t offset, int advice) const noexcept {
+  if (bytes_.size() < offset + huge_page_size) return;
+  const std::span<std::byte> range = bytes_.subspan(offset - offset % huge_page_size);
+  ::madvise(range.data(), range.size(), advice);
 }
 
 }  // namespace blockbloom::detail

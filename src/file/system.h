@@ -65,10 +65,14 @@ class Mapping {
 
   [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return bytes_; }
 
-  // Asks that what is not yet cached of this range be read into huge pages.
-  void prefer_huge_pages(std::uint64_t offset, std::uint64_t size) const noexcept;
+  // Both are only advice, about the file from `offset` on. The first is for what is not cached yet.
+  // The second moves what is, once for all readers, and needs a recent kernel.
+  void read_into_huge_pages(std::uint64_t offset) const noexcept;
+  void move_into_huge_pages(std::uint64_t offset) const noexcept;
 
  private:
+  void advise(std::uint64_t offset, int advice) const noexcept;
+
   std::span<std::byte> bytes_;
 };
 
