@@ -19,6 +19,7 @@ class Case:
 
     name: str
     ns: float  # for a key, or for a byte
+    best_ns: float
     median_ns: float
     facts: dict[str, float]
 
@@ -58,7 +59,9 @@ class Results:
         for name, runs in rounds.items():
             times = sorted(run["ns_per_item"] for run in runs)
             facts = {fact: runs[0][fact] for fact in FACTS if fact in runs[0]}
-            self.cases[name] = Case(name, times[len(times) // 4], statistics.median(times), facts)
+            self.cases[name] = Case(
+                name, times[len(times) // 4], times[0], statistics.median(times), facts
+            )
 
     def matching(self, pattern: str) -> list[Case]:
         """The cases whose names match a shell pattern, in the order that they ran."""

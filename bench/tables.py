@@ -62,7 +62,7 @@ def case_text(results: Results, case: Case, name: str, with_quality: bool) -> st
 
 
 def target_table(results: Results, rows: Sequence[Row]) -> str:
-    has_limit = any(row.limit for row in rows)
+    has_limit = any(row.limit_ns for row in rows)
     lines = []
     for row in rows:
         ours, rival = row.ours, row.rival

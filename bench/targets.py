@@ -31,7 +31,7 @@ class Row:
     ours: Case
     rival: Case
     goal: Goal
-    limit: Case | None = None
+    limit_ns: float = 0
 
     @property
     def ratio(self) -> float:
@@ -39,7 +39,7 @@ class Row:
 
     @property
     def share_of_limit(self) -> float:
-        return self.limit.ns / self.ours.ns if self.limit else 0
+        return self.limit_ns / self.ours.ns
 
     @property
     def reaches_bound(self) -> bool:
@@ -71,7 +71,9 @@ def headline(results: Results) -> Iterator[Row]:
         for operation, bound in zip(OPERATIONS, pair, strict=True):
             race = f"headline/{level}/{operation}"
             for row in compare(results, race, ours, "boost-*", faster(bound)):
-                yield replace(row, limit=results.fastest(f"{race}/limit/*"))
+                # Its very best round, so that a disturbed limit excuses no miss.
+                limit_ns = min(case.best_ns for case in results.matching(f"{race}/limit/*"))
+                yield replace(row, limit_ns=limit_ns)
 
 
 def avx2(results: Results) -> Iterator[Row]:
