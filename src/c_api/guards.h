@@ -16,7 +16,9 @@
 struct blockbloom_filter {
   explicit blockbloom_filter(blockbloom::Filter filter,
                              std::shared_ptr<blockbloom::c_api::AllocatorResource> from = nullptr)
-      : resource(std::move(from)), owned(std::move(filter)), view(*owned) {}
+      : resource(std::move(from)),
+        owned(std::move(filter)),
+        view(static_cast<const blockbloom::FilterView&>(*owned)) {}
   explicit blockbloom_filter(blockbloom::FilterFile opened)
       : file(std::move(opened)), view(file->filter()) {}
   explicit blockbloom_filter(blockbloom::FilterView blocks) : view(std::move(blocks)) {}

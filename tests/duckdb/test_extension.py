@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 DUCKDB = os.environ["DUCKDB"]
 EXTENSION = os.environ["BLOCKBLOOM_EXTENSION"]
-PROGRAM = os.environ.get("BLOCKBLOOM_PROGRAM")
+PROGRAM = os.environ.get("BLOCKBLOOM_PROGRAM", "")
 needs_program = pytest.mark.skipif(not PROGRAM, reason="the program was not built")
 
 EVENS = "SET VARIABLE f = (SELECT blockbloom_build(2 * i, 1e-8) FROM range(5000) t(i));"
@@ -261,7 +261,7 @@ def test_the_manuals_sql_runs():
 
 
 def test_the_join_measurement_runs_and_its_queries_agree():
-    script = ROOT / "tools/duckdb/measure_join.py"
+    script = str(ROOT / "tools/duckdb/measure_join.py")
     small = ["--keys", "100000", "--rows", "1000000", "--rounds", "1"]
     command = [sys.executable, script, EXTENSION, "--duckdb", DUCKDB, *small]
     assert "| The join alone |" in subprocess.check_output(command, text=True)
