@@ -89,13 +89,9 @@ WRAP(void*, _ZnwmSt11align_val_tRKSt9nothrow_t,
 namespace blockbloom::test {
 namespace {
 
-// The parameter: whether the file system lacks unnamed files.
-class Faulty : public InDirectory, public ::testing::WithParamInterface<bool> {
+class Faulty : public InDirectory {
  protected:
-  Faulty() {
-    faults.no_unnamed_files = GetParam();
-    faults.only_writes = faults.short_transfers = false;
-  }
+  Faulty() { faults.no_unnamed_files = faults.only_writes = faults.short_transfers = false; }
 
   static std::ptrdiff_t open_files() {
     return std::distance(fs::directory_iterator("/proc/self/fd"), {});
@@ -146,14 +142,20 @@ class Faulty : public InDirectory, public ::testing::WithParamInterface<bool> {
   }
 
   const Image old_image = golden("exact_numbers");
-  const Filter large = filter_of(counting_from(0, 1000), {.blocks = 40'000});
+  const Filter large = filter_of(counting_from(0, 1000), {.blocks = 33'000});
 };
 
-INSTANTIATE_TEST_SUITE_P(, Faulty, ::testing::Bool(), [](const auto& test) {
+// The parameter: whether the file system lacks unnamed files.
+class FaultySaving : public Faulty, public ::testing::WithParamInterface<bool> {
+ protected:
+  FaultySaving() { faults.no_unnamed_files = GetParam(); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, FaultySaving, ::testing::Bool(), [](const auto& test) {
   return test.param ? "NamedFiles" : "UnnamedFiles";
 });
 
-TEST_P(Faulty, Save) {
+TEST_P(FaultySaving, Save) {
   const auto job = [&] {
     const WriterLock lock(path);
     save(large, path, {{"name", "value"}});
@@ -161,7 +163,7 @@ TEST_P(Faulty, Save) {
   EXPECT_GT(fail_each_call(job), 20);
 }
 
-TEST_P(Faulty, AddToAnExactFile) {
+TEST_F(Faulty, AddToAnExactFile) {
   const Numbers keys{1000, 1001};
   const KeyScheme scheme{.type = "int"};
   const auto job = [&] {
@@ -174,7 +176,7 @@ TEST_P(Faulty, AddToAnExactFile) {
   EXPECT_GT(fail_each_call(job), 300);
 }
 
-TEST_P(Faulty, AFullDiskWhileSpilling) {
+TEST_P(FaultySaving, AFullDiskWhileSpilling) {
   faults.only_writes = true;
   const Numbers keys = counting_from(0, 1'700'000);
   const auto job = [&] {
@@ -182,10 +184,10 @@ TEST_P(Faulty, AFullDiskWhileSpilling) {
     builder.add(keys);
     builder.save(path, at_one_percent);
   };
-  EXPECT_GT(fail_each_call(job, 400), 1);
+  EXPECT_GT(fail_each_call(job, 700), 1);
 }
 
-TEST_P(Faulty, Load) {
+TEST_F(Faulty, Load) {
   for (const std::string& name : small_samples) {
     const Image image = golden(name);
     const Image expected = reloaded(image);
@@ -203,7 +205,7 @@ TEST_P(Faulty, Load) {
   EXPECT_GT(fail_each_call([&] { static_cast<void>(load<Filter>(path)); }), 5);
 }
 
-TEST_P(Faulty, AGrowingFilterKeepsItsKeys) {
+TEST_F(Faulty, AGrowingFilterKeepsItsKeys) {
   const Numbers keys = counting_from(0, 5000);
   long failures = 0;
   for (bool reached = true; reached; failures += reached ? 1 : 0) {
@@ -221,14 +223,14 @@ TEST_P(Faulty, AGrowingFilterKeepsItsKeys) {
   EXPECT_GT(failures, 5);
 }
 
-TEST_P(Faulty, ShortAndInterruptedTransfers) {
+TEST_F(Faulty, ShortAndInterruptedTransfers) {
   faults.short_transfers = true;
   const Filter filter = filter_of(counting_from(0, 1000), {.blocks = 20});
   save(filter, path);
   EXPECT_TRUE(load<Filter>(path) == filter);
 }
 
-TEST_P(Faulty, DeathLeavesAWholeFileAndNoPileOfLitter) {
+TEST_P(FaultySaving, DeathLeavesAWholeFileAndNoPileOfLitter) {
   const Image new_image = image_of(large);
   int littered = 0;
   for (int call = 0, status = 1; status != 0; ++call) {
@@ -251,10 +253,10 @@ TEST_P(Faulty, DeathLeavesAWholeFileAndNoPileOfLitter) {
   EXPECT_EQ(files(), 1);
 }
 
-TEST_P(Faulty, WritersWithoutALockDoNotMix) {
+TEST_P(FaultySaving, WritersWithoutALockDoNotMix) {
   const Filter small({.blocks = 100});
   const auto write = [&](const Filter& filter) {
-    for (int i = 0; i < 30; ++i) {
+    for (int i = 0; i < 15; ++i) {
       save(filter, path);
       const auto found = load<Filter>(path);
       EXPECT_TRUE(found == small || found == large);

@@ -43,7 +43,9 @@ class Reader:
         self.key_type: str = label.rstrip(b"\0").decode()
         self.shapes = [struct.unpack_from("<2Q", data, 104 + 32 * i) for i in range(shapes)]
         pages = -(-keys * entry // 1024)
-        sizes = [64 * (-(-size // 512) if self.kind == CLASSIC else size) for size, _ in self.shapes]
+        sizes = [
+            64 * (-(-size // 512) if self.kind == CLASSIC else size) for size, _ in self.shapes
+        ]
         extra = {COUNTING: [4 * sizes[0]], EXACT: [pages * entry]}.get(self.kind, [])
         sums, self.sections = b"", []
         for size, piece in [(1024 * pages, 1024)] + [(size, 262144) for size in sizes + extra]:
