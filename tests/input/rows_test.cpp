@@ -119,6 +119,7 @@ TEST(Titles, LeadingRowsWithNoDigitAreSkippedAndNamed) {
   EXPECT_EQ(seen.skipped, (Strings{"1:\"Our list\"", "3:\"number\""}));
   EXPECT_EQ(seen.output, "1\n2\n");
   EXPECT_EQ(keys("Export 2024\nname;id\na;1\nb;2\n", ints("2")), one_two);
+  EXPECT_EQ(keys("# Exported 2024\nid\n1\n2\n", ints()), one_two);
   EXPECT_EQ(keys("word\n1\n", text()), (Strings{"word", "1"}));
   EXPECT_TRUE(refused("Export 2024\n1\n", ints(), "--header"));
   EXPECT_EQ(read("\x1B[H\xFF\n1\n", ints()).skipped, Strings{"1:\"\uFFFD[H\uFFFD\""});

@@ -30,8 +30,8 @@ bool has_quote(std::string_view cell) {
 
 }  // namespace
 
-ChunkParser::ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t slot)
-    : traits_(traits_of(keys.type)), parser_(make_key_parser(keys)), stop_at_fault_(stop_at_fault) {
+ChunkParser::ChunkParser(KeyParser& parser, KeyType type, bool stop_at_fault, std::size_t slot)
+    : traits_(traits_of(type)), parser_(parser), stop_at_fault_(stop_at_fault) {
   batch_.slot_ = slot;
 }
 
@@ -46,7 +46,7 @@ void ChunkParser::parse(TextChunk& chunk, const Layout& layout) {
 
   find_cells();
   batch_.key_rows_ = {};
-  if (const DigitRules* rules = parser_->digit_rules();
+  if (const DigitRules* rules = parser_.digit_rules();
       rules != nullptr && starts_with_bare_digits()) {
     parse_digits(*rules);
   } else {
@@ -199,7 +199,7 @@ void ChunkParser::parse_digits(const DigitRules& rules) {
     }
   }
 
-  const ParsedKeys parsed = parser_->parse({texts, count});
+  const ParsedKeys parsed = parser_.parse({texts, count});
   for (std::size_t i = 0; i < parsed.cells.size(); ++i)
     keys[asked[parsed.cells[i]]] = parsed.integers[i];
   if (parsed.cells.size() != count) {
@@ -218,8 +218,9 @@ void ChunkParser::parse_digits(const DigitRules& rules) {
 void ChunkParser::parse_all() {
   std::string_view* const texts = cell_texts_.reserve(cells_.size());
   std::ranges::transform(cells_, texts, [text = text_.data()](Span cell) { return cell.in(text); });
-  const ParsedKeys parsed = parser_->parse({texts, cells_.size()});
-  batch_.integers_ = parsed.integers;
+  const ParsedKeys parsed = parser_.parse({texts, cells_.size()});
+  batch_.integers_ = {integers_.reserve(parsed.integers.size()), parsed.integers.size()};
+  std::ranges::copy(parsed.integers, integers_.data());
   batch_.strings_ = parsed.strings;
   if (traits_.max_lookups == 1 && parsed.cells.size() == cells_.size()) return;
 

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -25,13 +24,14 @@ struct Fault {
   bool is_fatal = false;
 };
 
-// One a thread, kept from chunk to chunk and from file to file.
+// Kept from chunk to chunk and from file to file.
 class ChunkParser {
  public:
   // With `stop_at_fault`, as at a fatal one, a batch ends at its first fault.
-  ChunkParser(const KeyOptions& keys, bool stop_at_fault, std::size_t slot);
+  ChunkParser(KeyParser& parser, KeyType type, bool stop_at_fault, std::size_t slot);
 
-  // The results last until the next call, or until the chunk changes.
+  // The results last until the next call, or until the chunk changes. String keys also need the key
+  // parser to be left alone.
   void parse(TextChunk& chunk, const Layout& layout);
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
@@ -66,7 +66,7 @@ class ChunkParser {
   static constexpr Span dropped{UINT32_MAX, UINT32_MAX};
 
   const KeyTraits& traits_;
-  std::unique_ptr<KeyParser> parser_;
+  KeyParser& parser_;
   bool stop_at_fault_;
 
   const Layout* layout_ = nullptr;

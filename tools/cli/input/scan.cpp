@@ -1,22 +1,25 @@
 // Each thread takes a numbered block, cuts it into whole rows in its turn, parses and works on them
-// alone, and emits them in its turn. The bytes stay in one core's cache from read to output.
+// alone, and hands them in to be emitted in order. The bytes stay in one core's cache throughout.
 
 #include "tools/cli/input/scan.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <exception>
 #include <memory>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 #include "tools/cli/input/chunk.h"
 #include "tools/cli/input/chunk_parser.h"
 #include "tools/cli/input/file_stream.h"
 #include "tools/cli/input/layout.h"
 #include "tools/cli/input/sample.h"
-#include "tools/cli/input/turns.h"
+#include "tools/cli/input/sequence.h"
 #include "tools/cli/input/unicode.h"
 #include "tools/cli/input/unpack.h"
 
@@ -28,17 +31,23 @@ std::span<const std::string> or_standard_input(std::span<const std::string> path
   return paths.empty() ? std::span(&standard_input, 1) : paths;
 }
 
-struct Worker {
+// Holds a chunk from when it is read until it is emitted.
+struct Slot {
   TextChunk chunk;
-  ChunkParser parser;
+  std::shared_ptr<KeyParser> keys;
+  std::optional<ChunkParser> parser;
+  std::exception_ptr failure;
 };
+
+constexpr std::size_t slots_a_thread = batch_slots(1);
+static_assert(slots_a_thread == 2);
 
 // What lasts from one text to the next.
 struct Job {
   const ScanOptions& options;
   const KeyOptions& keys;
   const ScanHandlers& handlers;
-  std::vector<std::unique_ptr<Worker>> workers;
+  std::vector<Slot> slots;
   ScanSummary summary{};
   std::string last_header{};
   std::uint64_t bytes_of_earlier_files = 0;
@@ -64,71 +73,93 @@ class TextScan {
     }
     {
       std::vector<std::jthread> others;
-      for (std::size_t slot = 1; slot < threads; ++slot)
-        others.emplace_back([this, slot] { work(slot); });
+      for (std::size_t i = 1; i < threads; ++i) others.emplace_back([this, i] { work(i); });
       work(0);
     }
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
-  void work(std::size_t slot) noexcept {
+  void work(std::size_t thread) noexcept {
+    const std::span<Slot> own =
+        std::span(job_.slots).subspan(thread * slots_a_thread, slots_a_thread);
+    // How many chunks must have been emitted for each slot to be free.
+    std::array<std::uint64_t, slots_a_thread> free_at{};
     while (true) {
+      // The first is used whenever it is free, to stay in cache.
+      const std::size_t choice =
+          emitted_.has_reached(free_at[0]) || free_at[0] < free_at[1] ? 0 : 1;
+      if (!emitted_.wait_for(free_at[choice])) return;
+      Slot& slot = own[choice];
       const std::uint64_t ticket = next_ticket_++;
-      std::unique_ptr<Worker>& worker = job_.workers[slot];
-      std::exception_ptr failure;
-      bool is_last = false;
+      free_at[choice] = ticket + 1;
       try {
-        if (!worker) {
-          worker = std::make_unique<Worker>(
-              Worker{{}, ChunkParser(job_.keys, !job_.handlers.reject, slot)});
+        if (!read(ticket, slot.chunk)) return;
+        if (!slot.parser) {
+          // A parser of numbers has much to learn, and batches keep nothing of it, so it is shared.
+          slot.keys = choice > 0 && traits_of(job_.keys.type).integer_keys
+                          ? own[0].keys
+                          : make_key_parser(job_.keys);
+          slot.parser.emplace(*slot.keys, job_.keys.type, !job_.handlers.reject,
+                              thread * slots_a_thread + choice);
         }
-        const std::optional<bool> has_more = read(ticket, worker->chunk);
-        if (!has_more) return;
-        is_last = !*has_more;
-        worker->parser.parse(worker->chunk, layout_);
-        if (job_.handlers.work) job_.handlers.work(worker->parser.batch());
+        slot.parser->parse(slot.chunk, layout_);
+        if (job_.handlers.work) job_.handlers.work(slot.parser->batch());
       } catch (...) {
-        // It waits for its turn too, so that the first failure in the input is the one reported.
-        failure = std::current_exception();
+        // It waits in line too, so that the first failure in the input is the one reported.
+        slot.failure = std::current_exception();
+        return hand_in(ticket, slot);
       }
-      if (!emit_turns_.wait_for(ticket)) return;
+      hand_in(ticket, slot);
+    }
+  }
+
+  // Returns false if there is no chunk for this ticket.
+  bool read(std::uint64_t ticket, TextChunk& chunk) {
+    const std::span<char> room = chunk.prepare(job_.options.block_bytes);
+    std::size_t count = reads_in_parallel_ ? file_.read_at(ticket * room.size(), room) : 0;
+    if (!cut_.wait_for(ticket)) return false;
+    if (!reads_in_parallel_) count = text_.read(room);
+    if (cutter_.cut({room.data(), count}, chunk)) {
+      cut_.advance();
+    } else {
+      cut_.close();
+    }
+    return true;
+  }
+
+  // Emits all chunks that are now next in line, or leaves this one to whoever finishes its
+  // forerunner.
+  void hand_in(std::uint64_t ticket, const Slot& slot) noexcept {
+    std::unique_lock lock(mutex_);
+    finished_[ticket % finished_.size()] = &slot;
+    if (!emitted_.has_reached(ticket)) return;
+    while (const Slot* next = std::exchange(finished_[ticket++ % finished_.size()], nullptr)) {
+      lock.unlock();
       try {
-        if (failure) std::rethrow_exception(failure);
-        emit(*worker);
+        if (next->failure) std::rethrow_exception(next->failure);
+        emit(*next->parser, next->chunk.text());
       } catch (...) {
         failure_ = std::current_exception();
         file_.cancel();
-        break;
+        cut_.close();
+        emitted_.close();
+        return;
       }
-      if (is_last) break;
-      emit_turns_.pass();
+      lock.lock();
+      emitted_.advance();
     }
-    read_turns_.close();
-    emit_turns_.close();
   }
 
-  // Returns whether more chunks follow, or nothing if there is none for this ticket.
-  std::optional<bool> read(std::uint64_t ticket, TextChunk& chunk) {
-    const std::span<char> room = chunk.prepare(job_.options.block_bytes);
-    std::size_t count = reads_in_parallel_ ? file_.read_at(ticket * room.size(), room) : 0;
-    if (!read_turns_.wait_for(ticket)) return std::nullopt;
-    if (!reads_in_parallel_) count = text_.read(room);
-    const bool has_more = cutter_.cut({room.data(), count}, chunk);
-    if (has_more) read_turns_.pass();
-    return has_more;
-  }
-
-  void emit(const Worker& worker) {
+  void emit(const ChunkParser& parser, std::string_view text) {
     const ScanHandlers& handlers = job_.handlers;
-    const std::string_view text = worker.chunk.text();
-    if (handlers.emit) handlers.emit(worker.parser.batch());
-    rows_ += worker.parser.batch().size();
-    job_.summary.rows += worker.parser.batch().size();
+    if (handlers.emit) handlers.emit(parser.batch());
+    rows_ += parser.batch().size();
+    job_.summary.rows += parser.batch().size();
 
     std::uint64_t line = line_;
     std::size_t counted = 0;
-    for (const Fault& fault : worker.parser.faults()) {
+    for (const Fault& fault : parser.faults()) {
       line +=
           count_line_ends(text.substr(counted, fault.row.begin - counted), layout_.dialect.syntax);
       counted = fault.row.begin;
@@ -138,7 +169,7 @@ class TextScan {
       handlers.reject(row);
       ++job_.summary.rejected;
     }
-    line_ += worker.parser.line_ends();
+    line_ += parser.line_ends();
     if (handlers.progress) handlers.progress(job_.bytes_of_earlier_files + file_.bytes_read());
   }
 
@@ -158,10 +189,14 @@ class TextScan {
   const bool reads_in_parallel_;
   std::atomic<std::uint64_t> next_ticket_ = 0;
 
-  Turns read_turns_{job_.options.threads};
+  // The chunks cut so far. Only the holder of the next ticket uses the cutter and reads a stream.
+  Sequence cut_{job_.options.threads};
   RowCutter cutter_;
 
-  Turns emit_turns_{job_.options.threads};
+  std::mutex mutex_;
+  std::vector<const Slot*> finished_{job_.slots.size()};  // By ticket, round and round.
+  // Advanced under the mutex. What follows belongs to the one thread that is emitting.
+  Sequence emitted_{job_.options.threads};
   std::uint64_t line_;
   std::uint64_t rows_ = 0;
   std::exception_ptr failure_;
@@ -189,7 +224,7 @@ ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
       std::string_view("\"\r\n").find(*options.separator) != std::string_view::npos) {
     throw InvalidArgument("--separator cannot be a quote or a line end");
   }
-  Job job{options, keys, handlers, std::vector<std::unique_ptr<Worker>>(options.threads)};
+  Job job{options, keys, handlers, std::vector<Slot>(batch_slots(options.threads))};
   for (const std::string& path : or_standard_input(paths)) {
     FileStream file(path);
     for_each_unpacked(file, [&](Stream& bytes) { scan_text(job, file, bytes); });
