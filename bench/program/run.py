@@ -181,18 +181,25 @@ class Benchmarks:
         match = self.best(f"blockbloom match {known} {new} {PHONE}")
         expect(lines(match), SHARED)
         yield self.full_size_row("`match` 100,000 against the list", match, rows)
-        plain = self.shop.run(f"blockbloom build {known} -o plain {PHONE}")
-        yield self.full_size_row("`build`", plain, rows, "plain")
-        stream = self.shop.run("blockbloom probe -c plain", source=f"make_list bare {3 * rows}")
-        expect(int(stream.output), rows, rows + round(2 * rows * 0.0101))
-        yield self.full_size_row("`probe -c` of 3 billion from a pipe", stream, 3 * rows)
         exact = self.shop.run(f"blockbloom build {known} -o exact {PHONE} --exact")
         yield self.full_size_row("`build --exact`", exact, rows, "exact")
         self.shop.run(f"blockbloom probe exact {new}")
         probe = self.best(f"blockbloom probe exact {new}")
         expect(lines(probe), SHARED)
         yield self.full_size_row("exact `probe` of 100,000, cached", probe, NEW)
-        self.shop.delete("plain", "exact")
+        self.shop.delete("exact")
+
+    def stream(self) -> Table:
+        """3 billion rows past a plain filter of 1 billion numbers"""
+        rows = self.rows(1e9)
+        known = self.shop.make_list("bare", rows)
+        yield ["Job", "Time", "A row", "Peak memory", "File"]
+        plain = self.shop.run(f"blockbloom build {known} -o plain {PHONE}")
+        yield self.full_size_row("`build`", plain, rows, "plain")
+        stream = self.shop.run("blockbloom probe -c plain", source=f"make_list bare {3 * rows}")
+        expect(int(stream.output), rows, rows + round(2 * rows * 0.0101))
+        yield self.full_size_row("`probe -c` of 3 billion from a pipe", stream, 3 * rows)
+        self.shop.delete("plain")
 
     def long_dedup(self) -> Table:
         """200 million distinct URLs from a pipe, at 1e-5"""
@@ -206,9 +213,8 @@ class Benchmarks:
 
 
 QUICK = [Benchmarks.phones, Benchmarks.spellings, Benchmarks.types, Benchmarks.dedup]
-TABLES: dict[str, Callable[[Benchmarks], Table]] = {
-    table.__name__: table for table in (*QUICK, Benchmarks.billion, Benchmarks.long_dedup)
-}
+FULL = [*QUICK, Benchmarks.billion, Benchmarks.stream, Benchmarks.long_dedup]
+TABLES: dict[str, Callable[[Benchmarks], Table]] = {table.__name__: table for table in FULL}
 
 
 def print_table(title: str, table: Table) -> None:
