@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <future>
 
 namespace blockbloom::cli {
 namespace {
@@ -88,29 +89,45 @@ void Spool::spill() {
   words_.clear();
 }
 
-void Spool::replay(const std::function<void(const SpooledBatch&)>& on_batch,
-                   const std::function<void(std::string_view)>& on_header) {
-  const auto replay_records = [&](std::span<const std::uint64_t> words) {
-    SpooledBatch batch;
-    while (!words.empty()) {
-      const auto keys = take<std::uint64_t>(words);
-      const std::string_view key_text = take_text(words);
-      batch.key_rows_ = take<std::uint32_t>(words);
-      batch.row_ends_ = take<std::uint64_t>(words);
-      batch.text_ = take_text(words);
-      if (keys.empty()) {
-        if (on_header) on_header(batch.text_);
-        continue;
-      }
-      batch.integers_ = keys;
-      batch.strings_.resize(string_keys_ ? keys.size() : 0);
-      for (std::size_t i = 0; i < batch.strings_.size(); ++i) {
-        batch.strings_[i] = piece(key_text, keys, i);
-      }
-      on_batch(batch);
-    }
-  };
+SpooledBatch Spool::take_record(std::span<const std::uint64_t>& words) const {
+  SpooledBatch batch;
+  const auto keys = take<std::uint64_t>(words);
+  const std::string_view key_text = take_text(words);
+  if (string_keys_) {
+    batch.strings_.resize(keys.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) batch.strings_[i] = piece(key_text, keys, i);
+  } else {
+    batch.integers_ = keys;
+  }
+  batch.key_rows_ = take<std::uint32_t>(words);
+  batch.row_ends_ = take<std::uint64_t>(words);
+  batch.text_ = take_text(words);
+  return batch;
+}
 
+void Spool::replay_records(std::span<const std::uint64_t> words, Threads threads,
+                           const ReplayHandlers& handlers) const {
+  while (!words.empty()) {
+    std::vector<SpooledBatch> round;
+    while (!words.empty() && round.size() < threads.count) round.push_back(take_record(words));
+
+    std::vector<std::future<void>> work;
+    for (SpooledBatch& batch : round) {
+      batch.slot_ = work.size();
+      // The first runs on this thread, when it is waited for.
+      work.push_back(std::async(work.empty() ? std::launch::deferred : std::launch::async, [&] {
+        if (batch.size() > 0) handlers.work(batch);
+      }));
+    }
+    for (const SpooledBatch& batch : round) {
+      work[batch.slot_].get();
+      if (batch.size() > 0 && handlers.emit) handlers.emit(batch);
+      if (batch.size() == 0 && handlers.header) handlers.header(batch.text_);
+    }
+  }
+}
+
+void Spool::replay(Threads threads, const ReplayHandlers& handlers) {
   if (file_) std::rewind(file_.get());
   std::vector<std::uint64_t> run;
   for (const std::size_t size : spilled_words_) {
@@ -118,9 +135,9 @@ void Spool::replay(const std::function<void(const SpooledBatch&)>& on_batch,
     if (std::fread(run.data(), sizeof run[0], size, file_.get()) != size) {
       fail_with_errno(directory_, "read a temporary file");
     }
-    replay_records(run);
+    replay_records(run, threads, handlers);
   }
-  replay_records(words_);
+  replay_records(words_, threads, handlers);
 }
 
 }  // namespace blockbloom::cli

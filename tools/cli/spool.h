@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "blockbloom/batch_prober.h"
 #include "tools/cli/input/batch.h"
 #include "tools/cli/output.h"
 
@@ -23,7 +24,7 @@ class SpooledBatch {
   [[nodiscard]] Keys keys() const { return strings_.empty() ? Keys(integers_) : Keys(strings_); }
   [[nodiscard]] std::span<const std::uint32_t> key_rows() const { return key_rows_; }
   void append_rows(std::span<const std::uint32_t> rows, std::string& out) const;
-  [[nodiscard]] static std::size_t slot() { return 0; }
+  [[nodiscard]] std::size_t slot() const { return slot_; }
 
  private:
   friend class Spool;
@@ -33,6 +34,14 @@ class SpooledBatch {
   std::span<const std::uint32_t> key_rows_;
   std::span<const std::uint64_t> row_ends_;
   std::string_view text_;
+  std::size_t slot_ = 0;
+};
+
+// As ScanHandlers. Only `work` is required.
+struct ReplayHandlers {
+  std::function<void(const SpooledBatch&)> work;
+  std::function<void(const SpooledBatch&)> emit{};
+  std::function<void(std::string_view)> header{};
 };
 
 // Holds a few megabytes in memory, and the rest in a private, nameless temporary file.
@@ -45,13 +54,15 @@ class Spool {
   void add_header(std::string_view row);
 
   // Hands over all that was added, in order. It can be repeated, but nothing may be added after it.
-  void replay(const std::function<void(const SpooledBatch&)>& on_batch,
-              const std::function<void(std::string_view)>& on_header = {});
+  void replay(Threads threads, const ReplayHandlers& handlers);
 
  private:
   template <class T>
   void put(std::span<const T> items);
   void spill();
+  SpooledBatch take_record(std::span<const std::uint64_t>& words) const;
+  void replay_records(std::span<const std::uint64_t> words, Threads threads,
+                      const ReplayHandlers& handlers) const;
 
   bool keeps_rows_;
   bool string_keys_ = false;

@@ -141,7 +141,8 @@ class Match {
     decide([&] {
       marks_.emplace(hold(input_));
       listed_ = [this](const Keys& keys, auto rows) { return marks_->select(keys, rows); };
-      list_.spool.replay([&](const SpooledBatch& batch) { marks_->mark(batch.keys()); });
+      list_.spool.replay(options_.threads(),
+                         {[&](const SpooledBatch& batch) { marks_->mark(batch.keys()); }});
     });
   }
 
@@ -195,17 +196,16 @@ class Match {
         std::clamp<std::size_t>(128 * side.spooled_rows, min_builder_memory, builder_bytes);
     IndexBuilder builder(format_.index_keys(), format_.scheme,
                          {.memory_bytes = memory, .threads = options_.threads()});
-    side.spool.replay([&](const SpooledBatch& batch) { builder.add(batch.keys()); });
+    // On one thread, since each would fill buffers of its own, and adding is quick.
+    side.spool.replay(Threads{1}, {[&](const SpooledBatch& batch) { builder.add(batch.keys()); }});
     return builder.build([](std::uint64_t keys) { return plan(keys, held_rate); });
   }
 
   void print_spooled_input() {
-    input_.spool.replay(
-        [&](const SpooledBatch& batch) {
-          printer_.work(batch);
-          printer_.emit(SpooledBatch::slot());
-        },
-        [&](std::string_view row) { printer_.header(row); });
+    input_.spool.replay(options_.threads(),
+                        {.work = [&](const SpooledBatch& batch) { printer_.work(batch); },
+                         .emit = [&](const SpooledBatch& batch) { printer_.emit(batch.slot()); },
+                         .header = [&](std::string_view row) { printer_.header(row); }});
   }
 
   const Options& options_;
