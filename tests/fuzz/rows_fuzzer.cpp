@@ -8,8 +8,9 @@
 #include "blockbloom/kernel.h"
 #include "tests/input/transcript.h"
 
+namespace blockbloom::cli {
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace blockbloom::cli;
   constexpr std::size_t choices = 4;
   if (size < choices) return 0;
   const std::string_view bytes(reinterpret_cast<const char*>(data) + choices, size - choices);
@@ -25,13 +26,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       .collect_rejects = (data[1] & 8) != 0,
       .name = (data[1] & 16) != 0 ? "list.csv" : "list"};
   const test::Strings paths = {test::write_file(reading.name, bytes)};
-  const auto kernels = blockbloom::supported_kernels();
-  blockbloom::force_kernel(kernels.front());
+  const auto kernels = supported_kernels();
+  force_kernel(kernels.front());
   const test::Transcript whole = test::scan_paths(paths, reading);
 
   reading.options.block_bytes = 1 + data[2] + bytes.size() / 64;
   reading.options.threads = data[3] % 8 == 0 ? 3 : 1;
-  blockbloom::force_kernel(kernels[data[3] / 8 % kernels.size()]);
+  force_kernel(kernels[data[3] / 8 % kernels.size()]);
   const test::Transcript in_pieces = test::scan_paths(paths, reading);
   // Damaged packing or UTF-16 is found a block at a time, so the rows before the error may differ.
   const bool is_plain =
@@ -40,3 +41,5 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (is_plain || whole.error.empty() ? in_pieces != whole : in_pieces.error.empty()) std::abort();
   return 0;
 }
+
+}  // namespace blockbloom::cli

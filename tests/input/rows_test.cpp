@@ -246,7 +246,7 @@ TEST(Limits, ARowMayBeAsLongAsTheLimitAndNoLonger) {
   for (Reading reading : {as(KeyType::bytes), text("1")}) {
     reading.options.threads = 2;
     const std::string ending = reading.options.column.empty() ? "\n" : "\r\n";
-    const Transcript fits = scan_bytes("a\n" + longest + ending + "b\n", reading);
+    const Transcript fits = scan_bytes(("a\n" + longest).append(ending).append("b\n"), reading);
     EXPECT_TRUE(fits.keys == (Strings{"a", longest, "b"})) << fits.error;
     const Transcript over = scan_bytes("a\nx" + longest + "\nb\n", reading);
     EXPECT_EQ(over.keys, Strings{"a"});

@@ -207,7 +207,8 @@ TEST(Pipes, EachRowComesOutBeforeTheNextGoesIn) {
     Pipe pipe;
     EXPECT_EQ(input_bytes(pipe.paths()), std::nullopt);
     const std::string name = column.empty() ? "" : "a;";
-    pipe.send("Title\n" + name + "id\n" + name + "0\r\n");
+    pipe.send("Title\n" + name + "id\n");
+    pipe.send(name + "0\r\n");
     std::uint64_t next = 0;
     const auto answer = [&](const Batch& batch) {
       for (const std::uint64_t key : batch.integers()) {

@@ -222,7 +222,10 @@ void ChunkParser::parse_all() {
   batch_.integers_ = {integers_.reserve(parsed.integers.size()), parsed.integers.size()};
   std::ranges::copy(parsed.integers, integers_.data());
   batch_.strings_ = parsed.strings;
-  if (traits_.max_lookups == 1 && parsed.cells.size() == cells_.size()) return;
+  if (parsed.cells_with_keys == cells_.size()) {
+    if (parsed.cells.size() != cells_.size()) batch_.key_rows_ = parsed.cells;
+    return;
+  }
 
   mark_keyless(parsed, cells_.size(), nullptr);
   std::uint32_t* const key_rows = key_rows_.reserve(parsed.cells.size());

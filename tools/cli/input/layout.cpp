@@ -45,9 +45,8 @@ Layout read_layout(Stream& text, const ScanOptions& options, const KeyTraits& ke
   // A slow pipe's first rows are held back this long at most, for more evidence.
   constexpr auto patience = std::chrono::milliseconds(100);
   constexpr std::size_t most_bytes = 2 * max_row_bytes;
-  const Clock::time_point deadline = Clock::now() + patience;
-
   for (std::size_t wanted = 64 << 10;;) {
+    const Clock::time_point deadline = Clock::now() + patience;
     while (text.ahead().size() <= wanted && text.ready_by(deadline) && text.look_further()) {
     }
     if (keys.type != KeyType::bytes) refuse_binary(text);

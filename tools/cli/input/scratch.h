@@ -13,8 +13,9 @@ class Scratch {
   // Room for `count` elements. The old ones may be lost.
   T* reserve(std::size_t count) {
     if (count > capacity_) {
-      elements_ = std::make_unique_for_overwrite<T[]>(2 * count);
-      capacity_ = 2 * count;
+      const std::size_t capacity = count + count / 4;
+      elements_ = std::make_unique_for_overwrite<T[]>(capacity);
+      capacity_ = capacity;
     }
     return elements_.get();
   }

@@ -31,9 +31,15 @@ bool Row::has_runaway_quote(const char* text) const {
 }
 
 void Table::split(std::string_view text, Dialect dialect) {
-  const std::size_t most = text.size() + simd::text::padding;
-  split_ = text_kernels().split(text, dialect, rows_.reserve(most),
-                                separators_.reserve(dialect.syntax == Syntax::csv ? most : 1));
+  // Room for the worst case is cheaper than counting, until a long row makes it hundreds of MB.
+  const bool is_long = text.size() > (1 << 20);
+  const auto count = [&](char c) { return static_cast<std::size_t>(std::ranges::count(text, c)); };
+  const std::size_t most_rows = is_long ? count('\n') + count('\r') + 1 : text.size();
+  const std::size_t most_separators = dialect.syntax != Syntax::csv ? 0
+                                      : is_long                     ? count(dialect.separator)
+                                                                    : text.size();
+  split_ = text_kernels().split(text, dialect, rows_.reserve(most_rows + simd::text::padding),
+                                separators_.reserve(most_separators + simd::text::padding));
   separators_.data()[split_.separators] = UINT32_MAX;
   if (dialect.syntax == Syntax::raw_lines) add_empty_rows(text);
 }
