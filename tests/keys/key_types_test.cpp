@@ -179,6 +179,21 @@ TEST(TextKeys, MustBeUtf8) {
   }
 }
 
+TEST(TextKeys, ShortcutsHoldForEveryShortSequence) {
+  CellReader read({KeyType::text});
+  for (int first = 0xC0; first <= 0xEF; ++first) {
+    for (int rest = 0; rest < (first < 0xE0 ? 64 : 64 * 64); ++rest) {
+      std::string cell = repeat("a", static_cast<std::size_t>(rest % 63));
+      cell += {static_cast<char>(first), static_cast<char>(0x80 + rest % 64)};
+      if (first >= 0xE0) cell += static_cast<char>(0x80 + rest / 64);
+      if (rest % 16 == first % 16) {
+        ASSERT_TRUE(read(cell.substr(0, cell.size() - 1), '\x80').starts_with("! not UTF-8"));
+      }
+      ASSERT_EQ(read(cell), read.without_shortcuts(cell)) << cell;
+    }
+  }
+}
+
 TEST(TextKeys, LimitRunsOfCombiningMarks) {
   expect_groups(KeyType::text, {{"a" + repeat("\u0301\u0323", 500)}, {repeat("e\u0301", 5000)}});
   expect_refused(KeyType::text, "combining", {"a" + repeat("\u0301", 1001)});
