@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shlex
 import subprocess
@@ -32,11 +33,13 @@ def start(command, *, memory=None, cpu_seconds=None, file_bytes=None, **streams)
         for name, cap in caps.items():
             resource.setrlimit(name, (cap, cap))
 
+    for name in ("stdin", "stdout", "stderr"):
+        streams.setdefault(name, subprocess.PIPE)
     return subprocess.Popen(
         [PROGRAMS / "blockbloom", *shlex.split(command)],
         env=ENVIRONMENT,
         preexec_fn=set_caps if caps else None,
-        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams,
+        **streams,
     )
 
 
@@ -75,6 +78,10 @@ def shell(script):
         timeout=PATIENCE,
         check=False,
     )
+
+
+def number_after(words, text):
+    return int(re.findall(rf"{words} +([\d,]+)", text, re.MULTILINE)[0].replace(",", ""))
 
 
 def lines(rows):

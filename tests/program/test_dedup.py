@@ -1,9 +1,8 @@
 import random
-import re
 from pathlib import Path
 
 import pytest
-from program import count, info, lines, refused, run, shell, write
+from program import count, info, lines, number_after, refused, run, shell, write
 
 
 @pytest.mark.threads
@@ -26,7 +25,7 @@ def test_rows_are_compared_whole_unless_a_column_or_type_says_otherwise():
 def test_the_summary_knows_how_many_rows_were_lost():
     result = run("dedup --fpr 5% --keys 1000", lines(range(200_000)) * 2)
     lost = 200_000 - result.stdout.count("\n")
-    told = int(re.search(r"about ([\d,]+) may have been new", result.stderr)[1].replace(",", ""))
+    told = number_after("dropped, about", result.stderr)
     assert 0 < lost < 200_000 * 0.05
     assert told == pytest.approx(lost, rel=0.2)
 

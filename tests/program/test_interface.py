@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from program import finish, info, lines, refused, run, shell, start, write
+from program import finish, info, lines, number_after, refused, run, shell, start, write
 
 COMMANDS = ["plan", "build", "probe", "match", "add", "remove", "merge", "dedup", "info"]
 
@@ -59,23 +59,22 @@ def test_bad_arguments_are_explained(command, word):
     refused(command, word)
 
 
-def planned(options, name):
-    row = re.search(rf"^{name} +(\S+)", run(f"plan {options}").stdout, re.MULTILINE)
-    return float(row[1].replace(",", "").rstrip("%"))
+def planned_bytes(options):
+    return number_after("^bytes", run(f"plan {options}").stdout)
 
 
 def test_counts_rates_and_sizes_as_people_type_them():
     spellings = ["1100000 --fpr 0.001", "1.1e6 --fpr 0.1%", "1.1M --fpr 1e-3", "1100k --fpr .1%"]
     assert len({run(f"plan --keys {spelling}").stdout for spelling in spellings}) == 1
-    assert planned("--keys 1e9 --memory 2G", "bytes") == 2**31
-    assert 1.98e9 < planned("--keys 1e9 --memory 2GB", "bytes") <= 2e9
+    assert planned_bytes("--keys 1e9 --memory 2G") == 2**31
+    assert 1.98e9 < planned_bytes("--keys 1e9 --memory 2GB") <= 2e9
 
 
 def test_plan_gives_the_size_that_build_makes():
-    assert planned("--keys 1e8 --fpr 1e-4", "bytes") <= 300e6
+    assert planned_bytes("--keys 1e8 --fpr 1e-4") <= 300e6
     for options in ("--keys 12345", "--keys 12345 --fpr 1e-5 --type domain", "--keys 0"):
         run(f"build -o f {options}")
-        assert info("f")["filter_bytes"] == planned(options, "bytes")
+        assert info("f")["filter_bytes"] == planned_bytes(options)
 
 
 @pytest.mark.parametrize("command", ["probe f", "match list"])
@@ -123,7 +122,7 @@ def test_the_summary_is_one_line_with_the_false_hits_to_expect():
     assert "Account numbers" in built
     probed = run("probe -c f", lines(range(10_000, 120_000)))
     assert probed.stderr.count("\n") == 1
-    expected = int(re.search(r"about ([\d,]+) false", probed.stderr)[1].replace(",", ""))
+    expected = number_after("expect about", probed.stderr)
     assert int(probed.stdout) - 10_000 == pytest.approx(expected, rel=0.15)
 
 

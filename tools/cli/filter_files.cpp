@@ -1,5 +1,6 @@
 #include "tools/cli/filter_files.h"
 
+#include <cmath>
 #include <filesystem>
 
 #include "tools/cli/key_format.h"
@@ -85,7 +86,7 @@ std::string describe_saved(const std::string& path, const IndexSummary& summary)
 
 std::string describe_saved(const FilterView& filter, const Statistics& statistics) {
   return fmt::format("about {} keys in {}, false-positive rate at most {}",
-                     format_count(static_cast<std::uint64_t>(statistics.estimated_keys + 0.5)),
+                     format_estimate(std::round(statistics.estimated_keys)),
                      format_size(filter.size_bytes()),
                      format_rate(filter.plan().rate * lookups_a_row(filter.scheme())));
 }

@@ -1,6 +1,7 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "tools/cli/commands/commands.h"
@@ -91,8 +92,8 @@ template <class AnyPlan>
 void report_filter(Report& report, const FileInfo& info, const AnyPlan& plan,
                    const Statistics& statistics) {
   const double lookups = lookups_a_row(info.scheme);
-  report.count("keys",
-               info.keys.value_or(static_cast<std::uint64_t>(statistics.estimated_keys + 0.5)));
+  report.count("keys", info.keys.value_or(
+                           static_cast<std::uint64_t>(std::round(statistics.estimated_keys))));
   report.flag("keys_estimated", !info.keys);
   report.count("capacity", plan.keys);
   report.share("promised_rate", std::min(1.0, plan.rate * lookups));
