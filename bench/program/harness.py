@@ -15,16 +15,20 @@ PHONE = "--type phone --region US"
 class Run:
     seconds: float
     output: str
+    # Sampled every 50 ms, so only good for long runs.
     peak_bytes: int
+    cpu_seconds: float
 
 
-def private_bytes(pid: int) -> int:
-    """The memory of a process that no file backs, so mapped filters and lists aside."""
+def usage(pid: int) -> tuple[int, float]:
+    """The memory of a process that no file backs, and its processor time so far."""
     try:
-        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+        status = Path(f"/proc/{pid}/status").read_text().splitlines()
+        user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
     except OSError:
-        return 0
-    return sum(int(x.split()[1]) * 1024 for x in lines if x.startswith(("RssAnon", "RssShmem")))
+        return 0, 0
+    kibibytes = sum(int(x.split()[1]) for x in status if x.startswith(("RssAnon", "RssShmem")))
+    return kibibytes * 1024, (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 class Workshop:
@@ -49,7 +53,7 @@ class Workshop:
         )
 
     def run(self, command: str, *, source: str = "", sink: str = "") -> Run:
-        """Times `source | command | sink`, and samples the memory of `command`."""
+        """Times `source | command | sink`, and samples the usage of `command`."""
         started = time.perf_counter()
         stages: list[subprocess.Popen[str]] = []
         for stage in filter(None, (source, command, sink)):
@@ -59,12 +63,12 @@ class Workshop:
             )
             if pipe:
                 pipe.close()
-        samples = [0]
+        samples = [(0, 0.0)]
         done = threading.Event()
 
         def sample() -> None:
             while not done.wait(0.05):
-                samples.append(private_bytes(stages[1 if source else 0].pid))
+                samples.append(usage(stages[1 if source else 0].pid))
 
         sampler = threading.Thread(target=sample, daemon=True)
         sampler.start()
@@ -78,7 +82,7 @@ class Workshop:
         seconds = time.perf_counter() - started
         done.set()
         sampler.join()
-        return Run(seconds, output, max(samples))
+        return Run(seconds, output, max(x[0] for x in samples), max(x[1] for x in samples))
 
     def make_list(self, kind: str, rows: int, first: int = 0) -> str:
         """Returns the name of the file, which it makes unless it is there."""

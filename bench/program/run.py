@@ -37,6 +37,14 @@ def lines(run: Run) -> int:
     return run.output.count("\n")
 
 
+FULL_SIZE_HEADING = ["Job", "Time", "A row", "Processor time a row", "Peak memory"]
+
+
+def full_size_row(job: str, run: Run, rows: int, last: str) -> list[str]:
+    per_row = (f"{seconds / rows * 1e9:.1f} ns" for seconds in (run.seconds, run.cpu_seconds))
+    return [job, duration(run), *per_row, mebibytes(run.peak_bytes), last]
+
+
 @dataclass
 class Benchmarks:
     shop: Workshop
@@ -168,37 +176,37 @@ class Benchmarks:
             cells = [duration(run), mebibytes(run.peak_bytes), str(rows - int(run.output))]
             yield [f"`{command}`", *cells, f"{ratio(run, first)}, {memory}"]
 
-    def full_size_row(self, job: str, run: Run, rows: int, file: str = "") -> list[str]:
-        size = mebibytes(self.shop.size(file)) if file else ""
-        a_row = f"{run.seconds / rows * 1e9:.1f} ns"
-        return [job, duration(run), a_row, mebibytes(run.peak_bytes), size]
+    def piped(self, job: str, command: str, rows: int, file: str = "") -> tuple[Run, list[str]]:
+        """The full sizes come from a pipe, since few machines can cache such a list."""
+        run = self.shop.run(command, source=f"make_list bare {rows}")
+        return run, full_size_row(job, run, rows, mebibytes(self.shop.size(file)) if file else "")
 
     def billion(self) -> Table:
-        """1 billion known numbers"""
+        """1 billion known numbers from a pipe, exactly"""
         rows = self.rows(1e9)
-        known, new = self.known_and_new("bare", rows)
-        yield ["Job", "Time", "A row", "Peak memory", "File"]
-        match = self.best(f"blockbloom match {known} {new} {PHONE}")
+        new = self.shop.make_list("bare", NEW, rows - SHARED)
+        yield [*FULL_SIZE_HEADING, "File"]
+        match, row = self.piped(
+            "`match` 100,000 against them", f"blockbloom match - {new} {PHONE}", rows
+        )
         expect(lines(match), SHARED)
-        yield self.full_size_row("`match` 100,000 against the list", match, rows)
-        exact = self.shop.run(f"blockbloom build {known} -o exact {PHONE} --exact")
-        yield self.full_size_row("`build --exact`", exact, rows, "exact")
+        yield row
+        build = f"blockbloom build -o exact {PHONE} --exact"
+        yield self.piped("`build --exact`", build, rows, "exact")[1]
         self.shop.run(f"blockbloom probe exact {new}")
         probe = self.best(f"blockbloom probe exact {new}")
         expect(lines(probe), SHARED)
-        yield self.full_size_row("exact `probe` of 100,000, cached", probe, NEW)
+        yield ["exact `probe` of 100,000, cached", duration(probe), "", "", "", ""]
         self.shop.delete("exact")
 
     def stream(self) -> Table:
-        """3 billion rows past a plain filter of 1 billion numbers"""
+        """3 billion rows from a pipe, past a plain filter of 1 billion"""
         rows = self.rows(1e9)
-        known = self.shop.make_list("bare", rows)
-        yield ["Job", "Time", "A row", "Peak memory", "File"]
-        plain = self.shop.run(f"blockbloom build {known} -o plain {PHONE}")
-        yield self.full_size_row("`build`", plain, rows, "plain")
-        stream = self.shop.run("blockbloom probe -c plain", source=f"make_list bare {3 * rows}")
-        expect(int(stream.output), rows, rows + round(2 * rows * 0.0101))
-        yield self.full_size_row("`probe -c` of 3 billion from a pipe", stream, 3 * rows)
+        yield [*FULL_SIZE_HEADING, "File"]
+        yield self.piped("`build`", f"blockbloom build -o plain {PHONE}", rows, "plain")[1]
+        stream, row = self.piped("`probe -c`", "blockbloom probe -c plain", 3 * rows)
+        expect(int(stream.output), rows, rows + round(2 * rows * 0.01))
+        yield row
         self.shop.delete("plain")
 
     def long_dedup(self) -> Table:
@@ -208,8 +216,8 @@ class Benchmarks:
             "blockbloom dedup --fpr 1e-5", source=f"make_list url {rows}", sink="wc -l"
         )
         expect(int(run.output), rows - 10 - rows // 100_000, rows)
-        yield ["Job", "Time", "A row", "Peak memory", "Rows lost"]
-        yield [*self.full_size_row("`dedup`", run, rows)[:-1], str(rows - int(run.output))]
+        yield [*FULL_SIZE_HEADING, "Rows lost"]
+        yield full_size_row("`dedup`", run, rows, str(rows - int(run.output)))
 
 
 QUICK = [Benchmarks.phones, Benchmarks.spellings, Benchmarks.types, Benchmarks.dedup]
@@ -229,7 +237,7 @@ def print_table(title: str, table: Table) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build directory")
-    parser.add_argument("--full", action="store_true", help="add the full sizes: 35 GB of disk")
+    parser.add_argument("--full", action="store_true", help="add the full sizes: 12 GB of disk")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="print only these tables")
     parser.add_argument("--duckdb", default=shutil.which("duckdb"), help="DuckDB's program")
     # gawk is the faster on these rows, by 2x over mawk.
