@@ -140,6 +140,6 @@ def test_missing_dependencies_are_fetched(tmp_path):
     git = {"GIT_CONFIG_GLOBAL": tmp_path / "gitconfig", "GIT_ALLOW_PROTOCOL": "file"}
     run("cmake", "-S", ROOT, "-B", build, *settings, **git)
     command = shlex.split(compile_commands(build)[ROOT / "simd/kernels.cpp"])
-    headers = run(*command[: command.index("-o")], "-M", command[-1])
+    headers = run(*command[: command.index("-o")], "-M", "-include", "xxhash.h", command[-1])
     assert "blockbloom_highway-src/hwy/highway.h" in headers
     assert "blockbloom_xxhash-src/xxhash.h" in headers
