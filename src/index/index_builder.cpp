@@ -97,14 +97,19 @@ struct IndexBuilder::State {
     const Threads threads = budget.sorters(
         detail::Sorter<Entry>::bytes_for((entries() + all.removed.size()) / partitions));
     std::vector<Worker> workers(threads.count);
+    std::vector<detail::Pages<Entry>> pages;
+    pages.reserve(indexes.size());
+    for (const auto& index : indexes) pages.emplace_back(*index);
     Turns turns;
     run_tasks(partitions, threads, [&](std::size_t partition, unsigned number) {
       Worker& worker = workers[number];
       std::size_t found = 0;
       const auto sort = [&] {
-        worker.kept.load(all.added, partition);
-        for (const auto& index : indexes)
-          worker.kept.unite(detail::Pages<Entry>(*index), partition);
+        // Uniting each of many indexes would take quadratic time, so only the largest is spared
+        // the sort.
+        const std::span<const detail::Pages<Entry>> others(pages);
+        worker.kept.load(all.added, partition, others.subspan(pages.empty() ? 0 : 1));
+        if (!pages.empty()) worker.kept.unite(pages.front(), partition);
         worker.removed.load(all.removed, partition);
         found = worker.kept.subtract(worker.removed.entries());
       };
@@ -121,7 +126,7 @@ struct IndexBuilder::State {
   FileInfo info;
   detail::Budget budget;
   AnyChanges changes;
-  Indexes indexes;
+  Indexes indexes;  // the largest first
 };
 
 IndexBuilder::IndexBuilder(IndexKeys keys, KeyScheme scheme, const BuilderOptions& options)
@@ -151,6 +156,9 @@ void IndexBuilder::add(const KeyIndex& index) {
                 detail::entry_bytes(index.keys()));
   index.file_->expect_all_pages();
   state.indexes.push_back(index.file_);
+  if (index.size() > *state.indexes.front()->header.info.keys) {
+    std::swap(state.indexes.front(), state.indexes.back());
+  }
 }
 
 IndexSummary IndexBuilder::save(const std::filesystem::path& path, const Planner& planner,

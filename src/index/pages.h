@@ -69,16 +69,17 @@ class Pages {
     }
   }
 
-  // How many entries have a hash below this one.
-  [[nodiscard]] std::uint64_t count_below(std::uint64_t hash) const {
-    if (entries_.size == 0 || hash == 0) return 0;
-    Entry wanted;
-    std::memset(&wanted, 0xFF, sizeof wanted);
-    wanted.value = hash - 1;
-    const std::uint64_t page = firsts_.search(wanted, 0, firsts_.size);
-    require_sound(page);
-    const std::uint64_t place = page * per_page + run_of(page).search(wanted, 0, per_page);
-    return place + (entries_[place].value < hash ? 1 : 0);
+  struct Range {
+    std::uint64_t first;
+    std::uint64_t count;
+  };
+
+  [[nodiscard]] Range range_of(std::size_t partition) const {
+    const auto start_of = [&](std::uint64_t p) {
+      return p == partitions ? size() : count_below(p << (64 - partition_bits));
+    };
+    const std::uint64_t first = start_of(partition);
+    return {first, std::max(first, start_of(partition + 1)) - first};
   }
 
   void copy(std::uint64_t first, std::span<Entry> into) const {
@@ -107,6 +108,18 @@ class Pages {
   }
 
  private:
+  // How many entries have a hash below this one.
+  [[nodiscard]] std::uint64_t count_below(std::uint64_t hash) const {
+    if (entries_.size == 0 || hash == 0) return 0;
+    Entry wanted;
+    std::memset(&wanted, 0xFF, sizeof wanted);
+    wanted.value = hash - 1;
+    const std::uint64_t page = firsts_.search(wanted, 0, firsts_.size);
+    require_sound(page);
+    const std::uint64_t place = page * per_page + run_of(page).search(wanted, 0, per_page);
+    return place + (entries_[place].value < hash ? 1 : 0);
+  }
+
   [[nodiscard]] bool is_verified(std::uint64_t page) const {
     return (file_.verified_pages[page / 64].load(std::memory_order_relaxed) >> page % 64 & 1) != 0;
   }

@@ -26,34 +26,38 @@ class Sorter {
 
   [[nodiscard]] std::span<const Entry> entries() const { return {data(), size_}; }
 
-  // Takes a store's partition in place of what it had. Repeats are dropped whenever the memory for
-  // sorting runs out, so that one key a billion times needs no more.
-  void load(const SpillStore<Entry>& store, std::size_t partition) {
+  // Takes a partition of a store and of some indexes, in place of what it had. Repeats are dropped
+  // whenever the memory for sorting runs out, so that one key a billion times needs no more.
+  void load(const SpillStore<Entry>& store, std::size_t partition,
+            std::span<const Pages<Entry>> indexes = {}) {
     size_ = 0;
     std::uint64_t unread = store.size(partition);
+    for (const Pages<Entry>& index : indexes) unread += index.range_of(partition).count;
     reserve(std::min<std::uint64_t>(unread, store.budget().sorting_bytes() / bytes_for(1)));
-    store.each_block(partition, [&](std::span<const Entry> block) {
-      if (size_ + block.size() > capacity()) {
+    const auto extend = [&](std::size_t count) {
+      if (size_ + count > capacity()) {
         sort_and_drop_repeats();
-        reserve(size_ + std::min(unread, size_ + block.size()));
+        reserve(size_ + std::min(unread, size_ + count));
       }
-      std::ranges::copy(block, data() + size_);
-      size_ += block.size();
-      unread -= block.size();
+      unread -= count;
+      return std::span(data() + std::exchange(size_, size_ + count), count);
+    };
+    store.each_block(partition, [&](std::span<const Entry> block) {
+      std::ranges::copy(block, extend(block.size()).begin());
     });
+    for (const Pages<Entry>& index : indexes) {
+      const auto range = index.range_of(partition);
+      index.copy(range.first, extend(range.count));
+    }
     sort_and_drop_repeats();
   }
 
-  // Adds the entries that an index has in the partition.
+  // Adds an index's partition without sorting it again, in one pass over both.
   void unite(const Pages<Entry>& index, std::size_t partition) {
-    const auto start_of = [&](std::size_t p) {
-      return p == partitions ? index.size() : index.count_below(p << (64 - partition_bits));
-    };
-    const std::uint64_t first = start_of(partition);
-    const std::uint64_t count = std::max(first, start_of(partition + 1)) - first;
-    reserve(size_ + count);
-    const std::span<Entry> added(data() + size_, count);
-    index.copy(first, added);
+    const auto range = index.range_of(partition);
+    reserve(size_ + range.count);
+    const std::span<Entry> added(data() + size_, range.count);
+    index.copy(range.first, added);
     keep_spare(
         std::set_union(data(), data() + size_, added.begin(), added.end(), spare(), ByRank{}));
   }

@@ -147,6 +147,17 @@ TEST_F(Building, AddsMergesAndRemovesAsASetDoes) {
   }
 }
 
+TEST_F(Building, ManyOverlappingIndexesMerge) {
+  // Their hashes share one partition, and together pass the memory for sorting.
+  std::vector<Hash> hashes(110'000);
+  for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = {Hasher()(i).value >> 8};
+  IndexBuilder builder(IndexKeys::numbers, {}, least_memory());
+  for (const std::size_t first : {0U, 10'000U, 20'000U, 40'000U, 5U}) {
+    builder.add(exact_set(IndexKeys::numbers, Keys(hashes).slice(first, 60'000)).index());
+  }
+  expect_holds_first(builder.build(at_one_percent), hashes, 100'000);
+}
+
 TEST_F(Building, PositionsNumberTheKeys) {
   const Numbers keys = counting_from(0, 4000);
   const KeyIndex index = exact_set(IndexKeys::numbers, std::span(keys).first(3000)).index();

@@ -8,13 +8,17 @@ from reader import Reader
 GOLDEN = sorted((Path(__file__).parent / "golden").glob("*.bloom"))
 
 
+def key_for(key_type, number):
+    return number if key_type == "int" else b"key-%d" % number
+
+
 class GoldenFiles(unittest.TestCase):
     def test_answers_agree(self):
         self.assertEqual(len(GOLDEN), 8)
         for path in GOLDEN:
             with self.subTest(path.name):
                 reader = Reader(path.read_bytes())
-                keys = [i if reader.key_type == "int" else b"key-%d" % i for i in range(1000)]
+                keys = [key_for(reader.key_type, i) for i in range(1000)]
                 found = "".join("1" if reader.matches(key) else "0" for key in keys)
                 self.assertEqual(found, path.with_suffix(".answers").read_text().strip())
 

@@ -18,6 +18,7 @@ void require(bool holds) {
 Image edited_sample(FuzzedDataProvider& input) {
   static const std::vector<Image> samples = [] {
     std::vector<Image> images;
+    images.reserve(blockbloom::test::small_samples.size());
     for (const auto& name : blockbloom::test::small_samples) {
       images.push_back(blockbloom::test::golden(name));
     }
