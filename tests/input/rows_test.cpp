@@ -68,6 +68,7 @@ TEST(Lines, AnyEndingBlankRowsAndQuotesGiveTheCleanKeys) {
     EXPECT_EQ(keys(bytes, text("1")), one_two) << bytes;
   }
   EXPECT_EQ(keys(""), Strings{});
+  EXPECT_EQ(keys("sep=1\n"), Strings{"sep=1"});
   EXPECT_EQ(keys("\n \n", text("name")), Strings{});
 }
 
@@ -219,6 +220,8 @@ TEST(Tables, AColumnCanBeForTablesOnly) {
     EXPECT_EQ(keys("a\nid\n", reading), (Strings{"a", "id"}));
     EXPECT_EQ(keys("id\n1\n", reading).size(), reading.options.header ? 2U : 1U);
   }
+  const Reading by_number{.options = {.column = "2", .only_for_tables = true}};
+  EXPECT_TRUE(refused("Smith, J\nJones, K\n", by_number, "cells or whole keys"));
 }
 
 TEST(Unreadable, TheFirstStopsTheScanAfterTheRowsBeforeIt) {

@@ -44,10 +44,7 @@ std::size_t RowCutter::last_line_end(std::string_view text) {
   if (dialect_.syntax == Syntax::csv) {
     return text_kernels().last_csv_line_end(text, dialect_.separator, quotes_);
   }
-  if (dialect_.syntax == Syntax::raw_lines) return text.rfind('\n');
-  const auto found =
-      std::find_if(text.rbegin(), text.rend(), [](char c) { return c == '\n' || c == '\r'; });
-  return static_cast<std::size_t>(text.rend() - found) - 1;
+  return dialect_.syntax == Syntax::raw_lines ? text.rfind('\n') : find_last_line_end(text);
 }
 
 bool RowCutter::cut(std::string_view block, TextChunk& chunk) {

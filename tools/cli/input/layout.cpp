@@ -54,7 +54,7 @@ Layout read_layout(Stream& text, const ScanOptions& options, const KeyTraits& ke
     const bool is_whole = text.ended() && start.size() == text.ahead().size();
     if (!is_whole) {
       if (start.ends_with('\r')) start.remove_suffix(1);  // An LF may follow.
-      start = start.substr(0, start.find_last_of("\r\n") + 1);
+      start = start.substr(0, find_last_line_end(start) + 1);
     }
     const bool is_full = text.ahead().size() > wanted;
     const bool all_there_is = is_whole || (is_full && wanted >= most_bytes);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <tuple>
 
 #include "tools/cli/input/columns.h"
@@ -51,16 +52,26 @@ class LayoutFinder {
     if (choice_.is_whole_line() || samples_.front().rows().empty()) return as_lines();
     if (choice_.is_named()) return by_name();
     if (choice_.is_absent()) return without_column();
-    return options_.only_for_tables && table() == nullptr ? as_lines() : by_number();
+    if (!options_.only_for_tables || table() != nullptr) return by_number();
+    if (const Sample* sample = mostly_separated();
+        sample != nullptr && keys_.type == KeyType::text) {
+      throw InputError(name_,
+                       fmt::format("rows such as {} could be cells or whole keys: say --separator "
+                                   "if it is a table, or else give --column a name",
+                                   excerpt(text_of(first_wide_row(*sample)))));
+    }
+    return as_lines();
   }
 
  private:
   // Excel's "sep=;".
   std::optional<char> take_separator_line() {
-    std::string_view line = text_.substr(0, text_.find_first_of("\r\n"));
+    std::string_view line = text_.substr(0, 16);
+    line = line.substr(0, line.find_first_of("\r\n"));
     const std::size_t line_bytes = line.size();
     if (const std::optional<Quoted> quoted = quoted_part(line)) line = quoted->inner;
-    if (line.size() != 5 || folded_name(line.substr(0, 4)) != "sep=" || line[4] == '"') {
+    if (line.size() != 5 || folded_name(line.substr(0, 4)) != "sep=" || line[4] == '"' ||
+        std::isalnum(static_cast<unsigned char>(line[4])) != 0) {
       return std::nullopt;
     }
     origin_ = line_bytes;
@@ -68,18 +79,22 @@ class LayoutFinder {
     return line[4];
   }
 
+  // The likeliest sample, if most rows have its separator.
+  [[nodiscard]] const Sample* mostly_separated() const {
+    const std::vector<const Sample*> best = likeliest(samples_);
+    const bool found = !best.empty() && 2 * best[0]->rows_with_separator() > best[0]->rows().size();
+    return found ? best[0] : nullptr;
+  }
+
   // The sample by which the text is a table of several columns, if it is one. Lines of text have
   // commas too, so it takes more evidence where the user has not said that it is.
   [[nodiscard]] const Sample* table() const {
-    const std::vector<const Sample*> best = likeliest(samples_);
-    if (best.empty()) return nullptr;
-    const Sample& sample = *best.front();
-    const std::size_t rows = sample.rows().size();
-    if (2 * sample.rows_with_separator() <= rows) return nullptr;
-    if (is_declared_table_ || options_.header) return &sample;
-    if (sample.has_stray_quotes() || sample.reads_as_punctuation()) return nullptr;
-    const bool regular = rows > 1 && 3 * sample.rows_with_usual_cell_count() >= 2 * rows;
-    return regular || !choice_.is_absent() ? &sample : nullptr;
+    const Sample* sample = mostly_separated();
+    if (sample == nullptr || is_declared_table_ || options_.header) return sample;
+    if (sample->has_stray_quotes() || sample->reads_as_punctuation()) return nullptr;
+    const std::size_t rows = sample->rows().size();
+    const bool regular = rows > 1 && 3 * sample->rows_with_usual_cell_count() >= 2 * rows;
+    return regular || !choice_.is_absent() ? sample : nullptr;
   }
 
   std::optional<Layout> without_column() {

@@ -69,6 +69,13 @@ std::size_t count_line_ends(std::string_view text, Syntax syntax) {
   return count;
 }
 
+std::size_t find_last_line_end(std::string_view text) {
+  // find_last_of() would call memchr for each byte.
+  const auto found =
+      std::find_if(text.rbegin(), text.rend(), [](char c) { return c == '\n' || c == '\r'; });
+  return static_cast<std::size_t>(text.rend() - found) - 1;
+}
+
 std::string_view without_spaces(std::string_view cell) {
   while (cell.starts_with(' ')) cell.remove_prefix(1);
   while (cell.ends_with(' ')) cell.remove_suffix(1);

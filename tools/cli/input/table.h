@@ -82,6 +82,9 @@ class Table {
 // The lines that end in `text`, which does not start in the middle of a CRLF.
 std::size_t count_line_ends(std::string_view text, Syntax syntax);
 
+// The position of the last CR or LF, or npos.
+std::size_t find_last_line_end(std::string_view text);
+
 // What follows a row that stops at `end`: its line ending, or "\n" where the text has none.
 inline std::string_view line_ending(std::string_view text, std::size_t end) {
   if (end == text.size() || text[end] == '\n') return "\n";
