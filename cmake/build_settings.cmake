@@ -11,6 +11,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
                     $<$<BOOL:${BLOCKBLOOM_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD)
+  # These would take one source's private names for another's.
+  add_compile_options(-Wno-shadow -Wno-unknown-warning-option
+                      $<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
 
 if(BLOCKBLOOM_FUZZ)
   if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)

@@ -4,9 +4,10 @@
 all_steps=(native no-avx arm64 clang highway-1.4 address thread long fuzz)
 
 # The tests that need only the library and are programs, and so can run in an emulator.
-portable_tests='^(library|threads|file|c_api|text_kernels)_test$|target_variable'
+portable_tests='^(library|threads|file|file_writing|c_api|text_kernels)_test$|target_variable'
 
-# Compiles each target's sources together, in a fraction of the time. `native` never does.
+# Compiles each target's sources together, in a fraction of the time. `native` and `clang`, which
+# stand for what users build, never do.
 unity=(-DCMAKE_UNITY_BUILD=ON)
 clang=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
 
@@ -56,13 +57,13 @@ step_arm64() {
     -DBUILD_GMOCK=OFF -DCMAKE_INSTALL_PREFIX="$gtest/installed" -DCMAKE_INSTALL_MESSAGE=NEVER
   cmake --build "$gtest" --target install
   configure arm64 "${cross[@]}" "${unity[@]}" -DBLOCKBLOOM_PROGRAM=OFF -DGTest_ROOT="$gtest/installed"
-  build arm64 library_test threads_test file_test c_api_test text_kernels_test
+  build arm64 library_test threads_test file_test file_writing_test c_api_test text_kernels_test
   run_tests arm64 -R "$portable_tests"
 }
 
 step_clang() {
   need_clang
-  configure clang "${clang[@]}" "${unity[@]}" -DBLOCKBLOOM_INSTALL=OFF
+  configure clang "${clang[@]}" -DBLOCKBLOOM_INSTALL=OFF
   build clang
   run_tests clang -LE long
 }
