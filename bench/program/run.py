@@ -240,7 +240,7 @@ def main() -> None:
     parser.add_argument("--full", action="store_true", help="add the full sizes: 12 GB of disk")
     parser.add_argument("--only", nargs="+", choices=TABLES, help="print only these tables")
     parser.add_argument("--duckdb", default=shutil.which("duckdb"), help="DuckDB's program")
-    # gawk is the faster on these rows, by 2x over mawk.
+    # gawk is faster than mawk on these rows.
     parser.add_argument("--awk", default="gawk" if shutil.which("gawk") else "awk")
     parser.add_argument("--data", type=Path, help="keep the lists here, for the next run")
     parser.add_argument("--scale", type=float, default=1, help="multiply the sizes by this")
