@@ -90,8 +90,9 @@ HWY_INLINE hn::Vec<D16> join_bytes(Bytes v, std::uint8_t scale) {
 }
 
 HWY_INLINE hn::Vec<D32> join_halfwords(hn::Vec<D16> v, std::uint16_t scale) {
-  const auto scales = hn::Set(D32(), std::uint32_t{scale} << 16 | 1);
-  return hn::ShiftRight<16>(hn::Mul(hn::BitCast(D32(), v), scales));
+  const auto pairs = hn::BitCast(D32(), v);
+  const auto firsts = hn::And(pairs, hn::Set(D32(), 0xFFFF));
+  return hn::Add(hn::Mul(firsts, hn::Set(D32(), scale)), hn::ShiftRight<16>(pairs));
 }
 #endif
 
