@@ -33,6 +33,7 @@ struct Call {
   unsigned threads = 1;
   std::string_view kernel = {};    // blockbloom's; empty for the default
   std::size_t prefetch_ahead = 0;  // 0 for none; where a filter offers the choice
+  bool prefetch_to_l2 = false;     // the limit's: in place of L1
 };
 
 class Subject {

@@ -45,11 +45,11 @@ class Limit final : public Subject {
   explicit Limit(const Shape& shape) : words_(shape.bytes / sizeof(std::uint64_t), &pages_) {}
 
   void insert(const Chunk& chunk, const Call& call) override {
-    touch(chunk.integers, call.prefetch_ahead, [](std::uint64_t& word) { ++word; });
+    touch(chunk.integers, call, [](std::uint64_t& word) { ++word; });
   }
   std::size_t probe(const Chunk& chunk, const Call& call) override {
     std::uint64_t sum = 0;
-    touch(chunk.integers, call.prefetch_ahead, [&](std::uint64_t word) { sum += word; });
+    touch(chunk.integers, call, [&](std::uint64_t word) { sum += word; });
     benchmark::DoNotOptimize(std::uint64_t{sum});
     return chunk.integers.size();
   }
@@ -63,14 +63,20 @@ class Limit final : public Subject {
 
  private:
   template <class Use>
-  void touch(std::span<const std::uint64_t> keys, std::size_t ahead, Use use) {
+  void touch(std::span<const std::uint64_t> keys, const Call& call, Use use) {
+    if (call.prefetch_to_l2) return touch_with<2>(keys, call.prefetch_ahead, use);
+    touch_with<3>(keys, call.prefetch_ahead, use);
+  }
+
+  template <int locality, class Use>
+  void touch_with(std::span<const std::uint64_t> keys, std::size_t ahead, Use use) {
     std::uint64_t* const words = words_.data();
     const std::size_t mask = words_.size() - block_bytes / sizeof(std::uint64_t);
     const std::size_t count = keys.size();
     const std::size_t prefetched = ahead == 0 ? 0 : count - std::min(ahead, count);
 #pragma GCC unroll 8
     for (std::size_t row = 0; row < prefetched; ++row) {
-      __builtin_prefetch(&words[keys[row + ahead] & mask]);
+      __builtin_prefetch(&words[keys[row + ahead] & mask], 0, locality);
       use(words[keys[row] & mask]);
     }
 #pragma GCC unroll 8
@@ -86,9 +92,11 @@ class Limit final : public Subject {
 Design reference_design() { return {"reference", make_subject<Reference>}; }
 
 Design limit_design() {
-  std::vector<Call> calls;
-  for (const std::size_t ahead : {0U, 32U, 128U}) {
-    calls.push_back({.name = "ahead-" + std::to_string(ahead), .prefetch_ahead = ahead});
+  std::vector<Call> calls = {{.name = "no-prefetch"}};
+  for (const std::size_t ahead : {24U, 32U, 64U}) {
+    const std::string name = "ahead-" + std::to_string(ahead);
+    calls.push_back({.name = name + "-L1", .prefetch_ahead = ahead});
+    calls.push_back({.name = name + "-L2", .prefetch_ahead = ahead, .prefetch_to_l2 = true});
   }
   return {"limit", make_subject<Limit>, calls};
 }
