@@ -4,7 +4,6 @@
 import argparse
 import subprocess
 import sys
-from itertools import groupby
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -37,8 +36,8 @@ def run(harness: Path, output: str, cases: str, rounds: int, args: argparse.Name
 
 
 def print_cases(results: Results) -> None:
-    for race, group in groupby(results.cases.values(), key=lambda case: case.race):
-        cases = list(group)
+    for race in results.races("*"):
+        cases = results.matching(f"{race}/*")
         print(race)
         for case in cases:
             line = f"  {case.filter + '/' + case.call:40} {case.ns:8.3f} ns"
@@ -83,7 +82,7 @@ def main() -> None:
     if args.docs and (args.only or args.against):
         parser.error("--docs needs a whole run, without --only or --against")
 
-    rounds = 15 if args.full else 7
+    rounds = 15 if args.full else 6
     if args.against:
         compare_builds(args)
     elif args.only:

@@ -46,15 +46,15 @@ void low_rate(const Effort& effort) {
 }
 
 void batch_sizes(const Effort& effort) {
-  std::vector<Call> calls = {single_call()};
-  for (const std::size_t keys : {1U, 4U, 16U, 64U, 256U, 1024U, 16384U, 1048576U}) {
-    calls.push_back(batch_of(keys));
-  }
   for (const Level& level : {l1, l2, l3, dram}) {
-    Contest(level.point_of("batch"), {.shape = at_capacity(level.bytes).shape, .step_keys = mib},
-            effort)
-        .add({blocked_design(8).with(calls)})
-        .schedule();
+    const auto race = [&](std::size_t step_keys, const std::vector<Call>& calls) {
+      Contest(level.point_of("batch"),
+              {.shape = at_capacity(level.bytes).shape, .step_keys = step_keys}, effort)
+          .add({blocked_design(8).with(calls)})
+          .schedule();
+    };
+    race(64 * kib, {single_call(), batch_of(1), batch_of(4), batch_of(16), batch_of(64)});
+    race(mib, {batch_of(256), batch_of(kib), batch_of(16 * kib), batch_of(mib)});
   }
 }
 
@@ -121,7 +121,7 @@ void threads(const Effort& effort) {
   }
   caller_calls.insert(caller_calls.begin(), library_calls.begin(), library_calls.end());
   for (const Level& level : {l3, dram}) {
-    const Workload workload = {.shape = at_capacity(level.bytes).shape, .step_keys = 8 * mib};
+    const Workload workload = {.shape = at_capacity(level.bytes).shape, .step_keys = 4 * mib};
     const std::string name = level.point_of("threads");
     Contest(name, workload, effort).add({blocked_design(8).with(library_calls)}).schedule_probes();
     Contest(name, workload, effort).add({blocked_design(8).with(caller_calls)}).schedule_inserts();
@@ -131,7 +131,9 @@ void threads(const Effort& effort) {
 }  // namespace
 
 void schedule_cached_headline(const Effort& effort) {
-  for (const Level& level : {l1, l2, l3}) headline(level, effort);
+  Effort share = effort;
+  share.rounds = (effort.rounds + 1) / 2;  // it runs three times
+  for (const Level& level : {l1, l2, l3}) headline(level, share);
 }
 
 void schedule_filter(const Effort& effort) {
