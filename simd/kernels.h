@@ -108,6 +108,11 @@ inline const Kernels& running_kernels() noexcept {
 // Always those of the chosen kernels.
 const detail::SingleKeyCalls& single_key_calls(unsigned k);
 
+// Into L2, which has room for more misses than L1: 10% to 25% faster from DRAM.
+[[gnu::always_inline]] inline void prefetch_line(const std::byte* address) {
+  __builtin_prefetch(address, 0, 2);
+}
+
 // Prefetching makes a 500 KiB filter 25% slower on AVX-512, and a 900 KiB one 10% faster on AVX2.
 inline constexpr std::uint64_t max_cached_bytes = std::uint64_t{768} << 10;
 

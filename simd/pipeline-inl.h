@@ -142,8 +142,9 @@ class Pipeline {
 
  private:
   using Layout = typename Step::Layout;
-  // How many groups ahead of the step blocks are prefetched.
-  static constexpr std::size_t prefetch_lead = Prefetch ? 16 : 0;
+  // How many groups ahead of the step blocks are prefetched. From DRAM 2 is 12% slower, and 16 is
+  // 35% slower: a block's page has left the first-level TLB by the time that it is used.
+  static constexpr std::size_t prefetch_lead = Prefetch ? 4 : 0;
   // Groups are located further ahead still. Reading offsets from a vector that has only just been
   // stored stalls: with no gap, prefetching is 25% slower in cache, and with 3 groups, 4%.
   static constexpr std::size_t lead = prefetch_lead + 7;

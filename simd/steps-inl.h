@@ -9,7 +9,7 @@ struct BlockStep {
   static constexpr std::size_t bytes_a_block = Layout::block_bytes;
 
   static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
-    __builtin_prefetch(table.blocks + offset);
+    prefetch_line(table.blocks + offset);
   }
   static HWY_INLINE unsigned bits(unsigned found) { return found; }
 };
@@ -64,10 +64,10 @@ struct Count : BlockStep<Layout> {
   static constexpr std::size_t bytes_a_block = Layout::block_bytes * (1 + counter_planes);
 
   static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
-    __builtin_prefetch(table.blocks + offset);
+    prefetch_line(table.blocks + offset);
     BLOCKBLOOM_UNROLL
     for (std::size_t i = 0; i < counter_planes; ++i) {
-      __builtin_prefetch(table.counters + offset * counter_planes + i * Layout::block_bytes);
+      prefetch_line(table.counters + offset * counter_planes + i * Layout::block_bytes);
     }
   }
 

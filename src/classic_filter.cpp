@@ -19,14 +19,14 @@ namespace {
 constexpr std::uint64_t next_state(std::uint64_t state) { return state * 0xD1342543DE82EF95 + 1; }
 
 // Keys go through each of their k bits together, this far behind their prefetches.
-constexpr std::size_t lead = 48;
+constexpr std::size_t lead = 32;
 
 struct Bits {
   std::byte* bytes;
   std::uint64_t count;
 
   void prefetch(std::uint64_t state) const {
-    __builtin_prefetch(bytes + simd::scale(state, count) / 8);
+    simd::prefetch_line(bytes + simd::scale(state, count) / 8);
   }
   void set(std::uint64_t state) const {
     const std::uint64_t bit = simd::scale(state, count);

@@ -41,7 +41,7 @@ class StripeQueues {
     for (const Hash hash : hashes) {
       const std::uint64_t block = simd::scale(hash.value, table.block_count);
       // Blocks load while their keys queue, so locks are held for no cache miss.
-      __builtin_prefetch(table.blocks + block * block_bytes, 0, 2);
+      simd::prefetch_line(table.blocks + block * block_bytes);
       const std::size_t stripe = block >> shift;
       queues_[stripe][lengths_[stripe]] = hash.value;
       if (++lengths_[stripe] == queue_keys) flush(stripe);

@@ -17,7 +17,7 @@ template <bool Prefetch>
   for (std::size_t i = 0; i < strings.size(); ++i) {
     const std::uint64_t hash = XXH3_64bits_withSeed(strings[i].data(), strings[i].size(), seed);
     hashes[i] = hash;
-    if (Prefetch) __builtin_prefetch(table.blocks + simd::scale(hash, table.block_count) * 64);
+    if (Prefetch) simd::prefetch_line(table.blocks + simd::scale(hash, table.block_count) * 64);
   }
 }
 
