@@ -34,6 +34,7 @@ constexpr LayoutKernels layout_kernels() {
   LayoutKernels table{run_batch<Probe<Layout>>, run_batch<Insert<Layout>>, probe_one<Layout>,
                       insert_one<Layout>};
   if constexpr (!std::is_same_v<Layout, SplitBlock>) {
+    table.insert_owned = Pipeline<InsertOwned<Layout>, true>::run;
     table.test_and_insert = run_batch<TestAndInsert<Layout>>;
     table.count_up = run_batch<Count<Layout, true>>;
     table.count_down = run_batch<Count<Layout, false>>;

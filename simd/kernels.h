@@ -19,6 +19,8 @@ static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) 
 // A counting filter keeps this many planes of counter bits for each block.
 inline constexpr std::size_t counter_planes = 4;
 
+inline constexpr std::size_t spare_blocks = 8;
+
 // The high half of the 128-bit product: maps a hash evenly, and in order, to 0 up to `range`.
 constexpr std::uint64_t scale(std::uint64_t hash, std::uint64_t range) {
   __extension__ using Wide = unsigned __int128;
@@ -30,6 +32,10 @@ struct Table {
   std::byte* blocks;
   std::uint64_t block_count;
   std::byte* counters = nullptr;
+  // For insert_owned: the range of `blocks` that it may touch, and spare_blocks that it may spoil.
+  std::size_t first_owned_byte = 0;
+  std::size_t owned_bytes = 0;
+  std::byte* spare = nullptr;
 };
 
 // What a batch's 64-bit words hold. Only Parquet hashes 32-bit keys differently from 64-bit ones.
@@ -58,6 +64,7 @@ struct LayoutKernels {
   detail::ProbeOne probe_one;
   detail::InsertOne insert_one;
   // Parquet's layout has none of these.
+  BatchKernel insert_owned = nullptr;  // leaves out the keys of other ranges
   BatchKernel test_and_insert = nullptr;
   BatchKernel count_up = nullptr;
   BatchKernel count_down = nullptr;

@@ -115,7 +115,7 @@ HWY_NOINLINE void locate(const Words& batch, std::uint64_t block_count, std::siz
 //   apply(table, group, count): acts on the first `count` keys. The rest of the group repeats the
 //       last key, so a step that can bear repeats ignores `count`.
 //   bits(what apply returned): the keys' bits
-//   prefetch(table, offset)
+//   prefetch(table, offset), and `prefetch_lead`: how many groups ahead to call it
 template <class Step, bool Prefetch>
 class Pipeline {
  public:
@@ -142,9 +142,7 @@ class Pipeline {
 
  private:
   using Layout = typename Step::Layout;
-  // How many groups ahead of the step blocks are prefetched. From DRAM 2 is 12% slower, and 16 is
-  // 35% slower: a block's page has left the first-level TLB by the time that it is used.
-  static constexpr std::size_t prefetch_lead = Prefetch ? 4 : 0;
+  static constexpr std::size_t prefetch_lead = Prefetch ? Step::prefetch_lead : 0;
   // Groups are located further ahead still. Reading offsets from a vector that has only just been
   // stored stalls: with no gap, prefetching is 25% slower in cache, and with 3 groups, 4%.
   static constexpr std::size_t lead = prefetch_lead + 7;

@@ -7,6 +7,9 @@ template <class L>
 struct BlockStep {
   using Layout = L;
   static constexpr std::size_t bytes_a_block = Layout::block_bytes;
+  // From DRAM, 2 groups is 12% slower, and 16 is 35% slower: by then a block's page has left the
+  // first-level TLB again.
+  static constexpr std::size_t prefetch_lead = 4;
 
   static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
     prefetch_line(table.blocks + offset);
@@ -35,6 +38,34 @@ struct Insert : BlockStep<Layout> {
     BLOCKBLOOM_UNROLL_KEYS
     for (std::size_t key = 0; key < group_keys; ++key) {
       Block<Layout>::insert(table.blocks + group.offsets[key], group.positions(key));
+    }
+    return 0;
+  }
+};
+
+// Other threads' keys go to spare blocks, since a branch on them would be a coin toss. Sorting them
+// out beforehand leaves memory idle meanwhile: two threads then gave 1.25x.
+template <class Layout>
+struct InsertOwned : Insert<Layout> {
+  static constexpr std::size_t prefetch_lead = 8;
+
+  static HWY_INLINE std::byte* owned_or(const Table& table, std::size_t offset, std::byte* other) {
+    const std::uintptr_t owned = offset - table.first_owned_byte < table.owned_bytes ? ~0ULL : 0;
+    const auto block = reinterpret_cast<std::uintptr_t>(table.blocks + offset);
+    return reinterpret_cast<std::byte*>((block & owned) |
+                                        (reinterpret_cast<std::uintptr_t>(other) & ~owned));
+  }
+
+  static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
+    prefetch_line(owned_or(table, offset, table.spare));
+  }
+
+  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
+    BLOCKBLOOM_UNROLL_KEYS
+    for (std::size_t key = 0; key < group_keys; ++key) {
+      Block<Layout>::insert(
+          owned_or(table, group.offsets[key], table.spare + key * Layout::block_bytes),
+          group.positions(key));
     }
     return 0;
   }

@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t stripe_bits = 5;
 constexpr std::size_t stripes = std::size_t{1} << stripe_bits;
 constexpr std::size_t queue_keys = 128;
+// With more threads than this, hashing every key in each would take longer than their cache misses.
+constexpr unsigned most_owners = 4;
 
 // All filters share these, so that a filter carries no locks, and stays movable.
 std::mutex& lock_for(const std::byte* blocks, std::size_t stripe) {
@@ -82,13 +84,23 @@ void Filter::insert_concurrently(const Keys& keys) noexcept {
 }
 
 void Filter::insert(const Keys& keys, Threads threads) {
-  sum_in_parallel(keys, threads, [&](const Keys& slice, std::size_t) {
-    if (threads.count == 1 || slice.size() == keys.size()) {
-      insert(slice);
-    } else {
+  require_threads(threads);
+  if (threads.count == 1 || keys.size() <= rows_worth_a_thread) return insert(keys);
+  if (threads.count > most_owners || KeyReader(keys).holds_strings()) {
+    sum_in_parallel(keys, threads, [this](const Keys& slice, std::size_t) {
       insert_concurrently(slice);
-    }
-    return slice.size();
+      return slice.size();
+    });
+    return;
+  }
+  // Each thread hashes every key, and inserts those in its own range of blocks.
+  run_tasks(threads.count, threads, [&](std::size_t owner, unsigned) {
+    const std::size_t first = plan().blocks * owner / threads.count * block_bytes;
+    const std::size_t end = plan().blocks * (owner + 1) / threads.count * block_bytes;
+    alignas(block_bytes) std::array<std::byte, simd::spare_blocks * block_bytes> spare{};
+    run_kernel(simd::running_kernels().layout(plan().k).insert_owned,
+               {buffer_.data(), plan().blocks, nullptr, first, end - first, spare.data()}, keys,
+               hasher(), nullptr);
   });
 }
 

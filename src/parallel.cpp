@@ -47,8 +47,7 @@ void run_tasks(std::size_t count, Threads threads,
 
 std::size_t sum_in_parallel(const Keys& keys, Threads threads,
                             const std::function<std::size_t(const Keys&, std::size_t)>& visit) {
-  // About the work that starting a thread costs.
-  constexpr std::size_t slice_rows = std::size_t{1} << 16;
+  constexpr std::size_t slice_rows = rows_worth_a_thread;
   std::atomic<std::size_t> sum = 0;
   run_tasks((keys.size() + slice_rows - 1) / slice_rows, threads, [&](std::size_t slice, unsigned) {
     const std::size_t first = slice * slice_rows;

@@ -8,6 +8,9 @@
 
 namespace blockbloom {
 
+// About the work that starting a thread costs.
+inline constexpr std::size_t rows_worth_a_thread = std::size_t{1} << 16;
+
 // Throws InvalidArgument if the count is out of range.
 void require_threads(Threads threads);
 

@@ -27,7 +27,7 @@ struct Hash {
 // Plain char is left out because its sign differs between platforms.
 template <class T>
 concept IntegerKey =
-    std::integral<T> && sizeof(T) <= 8 && !std::same_as<T, bool> && !std::same_as<T, char>;
+    std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> && (sizeof(T) <= 8);
 
 template <class T>
 concept FloatKey = std::same_as<T, float> || std::same_as<T, double>;
@@ -42,6 +42,9 @@ concept Key = IntegerKey<T> || FloatKey<T> || StringKey<T> || std::same_as<T, Ha
 template <class T>
 concept BatchKey = IntegerKey<T> || FloatKey<T> || std::same_as<T, std::string_view> ||
     std::same_as<T, std::string> || std::same_as<T, Hash>;
+
+template <class T>
+concept BatchRange = std::ranges::contiguous_range<T> && BatchKey<std::ranges::range_value_t<T>>;
 
 // A batch of keys, borrowed from the caller like a std::span. A span, vector or array of any
 // BatchKey converts to it, so most programs never name this class.
@@ -66,8 +69,7 @@ class Keys {
     fixed_width,
   };
 
-  template <std::ranges::contiguous_range Range>
-  requires BatchKey<std::ranges::range_value_t<Range>>
+  template <BatchRange Range>
   Keys(const Range& keys) noexcept  // NOLINT(google-explicit-constructor)
       : Keys(format_of<std::ranges::range_value_t<Range>>(), std::ranges::data(keys),
              sizeof(std::ranges::range_value_t<Range>), std::ranges::size(keys)) {}

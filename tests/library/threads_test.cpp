@@ -30,20 +30,23 @@ TEST(Threads, ConcurrentInsertsIntoFewBlocksLoseNoBit) {
   }
 }
 
-TEST(Threads, ParallelCallsMatchSerialOnes) {
-  const Numbers numbers = random_numbers(400'001, 1);
+class Parallel : public OnEveryKernel {};
+RUN_ON_EVERY_KERNEL(Parallel);
+
+TEST_P(Parallel, CallsMatchSerialOnes) {
+  const Numbers numbers = random_numbers(150'001, 1);
   std::vector<std::string> strings;
   for (const std::uint64_t number : numbers) strings.push_back(std::to_string(number));
   const Bytes valid = bitmap_where(numbers.size() + 3, [](std::size_t i) { return i % 7 != 0; });
   for (const Keys& keys :
        {Keys(numbers), Keys(strings), Keys(numbers).with_validity(valid.data(), 3)}) {
-    for (const Plan& shape : {plan(300'000, 0.01), plan(5'000'000, 1e-5)}) {
+    for (const Plan& shape : {plan(140'000, 0.01), plan(500'000, 1e-5), Plan{2, 8}}) {
       Filter serial(shape);
-      serial.insert(keys.slice(0, 300'000));
+      serial.insert(keys.slice(0, 140'000));
       const Bytes expected = answers(serial, keys);
       for (const unsigned count : {1U, 2U, 3U, max_threads}) {
         Filter parallel(shape);
-        parallel.insert(keys.slice(0, 300'000), Threads{count});
+        parallel.insert(keys.slice(0, 140'000), Threads{count});
         EXPECT_TRUE(parallel == serial);
         Bytes bitmap(expected.size(), 0xFF);
         EXPECT_EQ(parallel.may_contain(keys, bitmap, Threads{count}), rows_in(expected).size());
