@@ -39,6 +39,10 @@ struct Block {
   }
 
   static HWY_INLINE void insert(std::byte* block, const std::uint64_t* positions) {
+    insert(block, positions, block);
+  }
+  static HWY_INLINE void insert(const std::byte* block, const std::uint64_t* positions,
+                                std::byte* to) {
     V bits[Layout::k / lanes];
     // All are read before any is stored: a store might, for all the compiler knows, change them.
     BLOCKBLOOM_UNROLL
@@ -47,7 +51,7 @@ struct Block {
     }
     BLOCKBLOOM_UNROLL
     for (std::size_t word = 0; word < Layout::k; word += lanes) {
-      store(bits[word / lanes], block, word);
+      store(bits[word / lanes], to, word);
     }
   }
 

@@ -19,7 +19,7 @@ static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) 
 // A counting filter keeps this many planes of counter bits for each block.
 inline constexpr std::size_t counter_planes = 4;
 
-inline constexpr std::size_t spare_blocks = 8;
+inline constexpr std::size_t spare_blocks = 2;
 
 // The high half of the 128-bit product: maps a hash evenly, and in order, to 0 up to `range`.
 constexpr std::uint64_t scale(std::uint64_t hash, std::uint64_t range) {

@@ -14,6 +14,8 @@
 // Instrumenting them unrolled takes minutes.
 #if HWY_IS_ASAN || HWY_IS_TSAN
 #define BLOCKBLOOM_UNROLL BLOCKBLOOM_NO_UNROLL
+#elif HWY_COMPILER_CLANG
+#define BLOCKBLOOM_UNROLL _Pragma("unroll")
 #else
 #define BLOCKBLOOM_UNROLL _Pragma("GCC unroll 16")
 #endif
@@ -47,6 +49,15 @@ HWY_INLINE T read(const void* from) {
 template <class T>
 HWY_INLINE void forget_memory(T& stored) {
   asm("" : "+m"(stored));
+}
+
+// Clang 14 moves the masking of a constant multiplier out of its loop, forgets that it was masked,
+// and multiplies all 64 bits: 30% slower on AVX2. This makes the multiplier look variable.
+HWY_INLINE V64 as_if_changed(V64 v) {
+#if HWY_COMPILER_CLANG && HWY_TARGET <= HWY_AVX2
+  asm volatile("" : "+v"(v.raw));
+#endif
+  return v;
 }
 
 template <class H = V64>

@@ -59,13 +59,12 @@ HWY_INLINE GroupVectors load_group(const Words& words, std::size_t group) {
   return v;
 }
 
-template <class Layout>
-HWY_INLINE GroupVectors mix(GroupVectors v, const Words& words, std::size_t first_step = 0,
-                            std::size_t steps = mix_steps) {
+template <class Layout, std::size_t Steps = mix_steps>
+HWY_INLINE GroupVectors mix(GroupVectors v, const Words& words, std::size_t first_step = 0) {
   BLOCKBLOOM_UNROLL
-  for (std::size_t step = first_step; step < first_step + steps; ++step) {
+  for (std::size_t step = 0; step < Steps; ++step) {
     BLOCKBLOOM_UNROLL
-    for (V64& h : v) h = Layout::mix(h, step, words);
+    for (V64& h : v) h = Layout::mix(h, first_step + step, words);
   }
   return v;
 }
@@ -85,8 +84,8 @@ struct Conveyor {
       BLOCKBLOOM_UNROLL
       for (std::size_t i = 1; i <= stages; ++i) {
         const std::size_t stage = stages - i;
-        in_flight[stage] = mix<Layout>(stage == 0 ? v : in_flight[stage - 1], words,
-                                       stage * mix_steps / stages, mix_steps / stages);
+        in_flight[stage] = mix<Layout, mix_steps / stages>(stage == 0 ? v : in_flight[stage - 1],
+                                                           words, stage * mix_steps / stages);
       }
       v = done;
     }
@@ -186,7 +185,7 @@ class Pipeline {
     for (std::size_t i = 0; i != conveyor.stages; ++i, next += group_keys) {
       conveyor.advance(load_group(next), words);
     }
-    const V64 block_count = splat(table_.block_count);
+    V64 block_count = splat(table_.block_count);
     Group<Layout>* arriving = &ring_[lead];
     Group<Layout>* loading = &ring_[prefetch_lead];
     Group<Layout>* leaving = ring_.data();
@@ -197,6 +196,7 @@ class Pipeline {
     const std::size_t turns = words.count / group_keys - conveyor.stages - lead;
     BLOCKBLOOM_NO_UNROLL
     for (std::size_t turn = 0; turn < turns; found_for = turn++, next += group_keys) {
+      block_count = as_if_changed(block_count);
       arriving->template place<Mixes>(conveyor.advance(load_group(next), words), block_count);
       // The CPU's own prefetcher falls behind on the keys among so many misses.
       if (Prefetch) __builtin_prefetch(next + 16 * group_keys);

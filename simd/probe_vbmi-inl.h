@@ -32,13 +32,15 @@ struct Multishift {
     }
     __m512i found =
         _mm512_multishift_epi64_epi8(positions, _mm512_loadu_si512(blocks + group.offsets[first]));
+    // An address's top bit is 0, which compilers do not know. Given constant masks, GCC rebuilds
+    // them on every turn and Clang turns them into shuffles, up to 50% slower.
+    const std::uint64_t first_bytes = 0x0101010101010101ULL * ((1 << Width) - 1) +
+                                      (reinterpret_cast<std::uintptr_t>(blocks) >> 63);
     BLOCKBLOOM_UNROLL
     for (std::size_t key = Width; key < group_keys; key += Width) {
-      __mmask64 its_bytes = 0x0101010101010101ULL * ((1 << Width) - 1) << key;
-      // Or GCC rebuilds the masks on every turn.
-      asm("" : "+Yk"(its_bytes));
       found = _mm512_mask_multishift_epi64_epi8(
-          found, its_bytes, positions, _mm512_loadu_si512(blocks + group.offsets[first + key]));
+          found, first_bytes << key, positions,
+          _mm512_loadu_si512(blocks + group.offsets[first + key]));
     }
     return {found};
   }

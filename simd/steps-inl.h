@@ -43,29 +43,33 @@ struct Insert : BlockStep<Layout> {
   }
 };
 
-// Other threads' keys go to spare blocks, since a branch on them would be a coin toss. Sorting them
-// out beforehand leaves memory idle meanwhile: two threads then gave 1.25x.
+// A branch on whose key it is would be a coin toss, so other threads' keys read one spare block and
+// write another. Sorting them out beforehand leaves memory idle meanwhile.
 template <class Layout>
 struct InsertOwned : Insert<Layout> {
   static constexpr std::size_t prefetch_lead = 8;
 
-  static HWY_INLINE std::byte* owned_or(const Table& table, std::size_t offset, std::byte* other) {
-    const std::uintptr_t owned = offset - table.first_owned_byte < table.owned_bytes ? ~0ULL : 0;
+  // All ones for another thread's block.
+  static HWY_INLINE std::uintptr_t foreign(const Table& table, std::size_t offset) {
+    return 0 - std::uintptr_t{offset - table.first_owned_byte >= table.owned_bytes};
+  }
+  static HWY_INLINE std::byte* source(const Table& table, std::size_t offset) {
     const auto block = reinterpret_cast<std::uintptr_t>(table.blocks + offset);
-    return reinterpret_cast<std::byte*>((block & owned) |
-                                        (reinterpret_cast<std::uintptr_t>(other) & ~owned));
+    const auto spare = reinterpret_cast<std::uintptr_t>(table.spare);
+    return reinterpret_cast<std::byte*>(block ^ ((block ^ spare) & foreign(table, offset)));
   }
 
   static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
-    prefetch_line(owned_or(table, offset, table.spare));
+    prefetch_line(source(table, offset));
   }
 
   static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
     BLOCKBLOOM_UNROLL_KEYS
     for (std::size_t key = 0; key < group_keys; ++key) {
-      Block<Layout>::insert(
-          owned_or(table, group.offsets[key], table.spare + key * Layout::block_bytes),
-          group.positions(key));
+      const std::size_t offset = group.offsets[key];
+      std::byte* from = source(table, offset);
+      Block<Layout>::insert(from, group.positions(key),
+                            from + (foreign(table, offset) & Layout::block_bytes));
     }
     return 0;
   }

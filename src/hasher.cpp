@@ -11,9 +11,9 @@ namespace blockbloom {
 namespace {
 
 template <bool Prefetch>
-[[gnu::always_inline]] inline void hash_each(std::span<const std::string_view> strings,
-                                             std::uint64_t seed, std::uint64_t* hashes,
-                                             const simd::Table table) {
+[[gnu::always_inline, gnu::flatten]] inline void hash_each(
+    std::span<const std::string_view> strings, std::uint64_t seed, std::uint64_t* hashes,
+    const simd::Table table) {
   for (std::size_t i = 0; i < strings.size(); ++i) {
     const std::uint64_t hash = XXH3_64bits_withSeed(strings[i].data(), strings[i].size(), seed);
     hashes[i] = hash;

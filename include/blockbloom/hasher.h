@@ -36,16 +36,21 @@ namespace detail {
 inline constexpr std::array<std::uint32_t, 4> round_multipliers = {0xD2511F52, 0xCD9E8D56,
                                                                    0x9E3779B6, 0x85EBCA6A};
 
-// The integer that a double stands for: its value if that is whole, or else its bits.
+// The integer that a double stands for: its value if that is whole, or else its bits. It compares
+// only bits, so that a caller's -ffast-math cannot change it.
 constexpr std::uint64_t integer_for(double key) noexcept {
+  constexpr auto bits_of = [](double x) { return std::bit_cast<std::uint64_t>(x); };
+  constexpr std::uint64_t infinity = 0x7FF0000000000000;
   constexpr std::uint64_t the_one_nan = 0x7FF8000000000000;
-  if (key != key) return the_one_nan;
-  if (key >= 0x1p63 && key < 0x1p64) return static_cast<std::uint64_t>(key);
-  if (key >= -0x1p63 && key < 0x1p63) {
+  const std::uint64_t bits = bits_of(key);
+  const std::uint64_t magnitude = bits << 1 >> 1;
+  if (magnitude < bits_of(0x1p63) || bits == bits_of(-0x1p63)) {
     const auto whole = static_cast<std::int64_t>(key);
-    if (static_cast<double>(whole) == key) return static_cast<std::uint64_t>(whole);
+    const bool is_whole = bits_of(static_cast<double>(whole)) << 1 == bits << 1;
+    return is_whole ? static_cast<std::uint64_t>(whole) : bits;
   }
-  return std::bit_cast<std::uint64_t>(key);
+  if (bits < bits_of(0x1p64)) return static_cast<std::uint64_t>(key);
+  return magnitude > infinity ? the_one_nan : bits;
 }
 
 }  // namespace detail
