@@ -17,8 +17,8 @@ struct Threads {
   unsigned count = 1;
 };
 
-// Any number of threads may probe at once, while none writes to the filter. Probes never allocate.
-// If an output span is too short, they throw InvalidArgument before they write anything.
+// Any number of threads may probe at once, while none writes to the filter. Probes allocate only
+// to start threads. If an output span is too short, they throw InvalidArgument and write nothing.
 class BatchProber {
  public:
   // Sets bit i of `bitmap` if row i may be in the filter, and clears it if it surely is not: lowest

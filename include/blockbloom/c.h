@@ -1,5 +1,5 @@
-// The blocked Bloom filter for C99, and for any language that can call C. Each call is the C++ call
-// of the same name, whose header has the details.
+// The blocked Bloom filter for C99, and for any language that can call C. Each call stands for a
+// C++ call in filter.h, plan.h or file.h, which have the details.
 //
 //   blockbloom_plan plan;
 //   blockbloom_filter* filter = NULL;
@@ -35,7 +35,7 @@ typedef enum blockbloom_status {
   BLOCKBLOOM_FORMAT_ERROR = 3,
   BLOCKBLOOM_IO_ERROR = 4,
   BLOCKBLOOM_OUT_OF_MEMORY = 5,
-  BLOCKBLOOM_OTHER_ERROR = 6  // such as a thread that could not be started
+  BLOCKBLOOM_OTHER_ERROR = 6  // a failure of none of those kinds
 } blockbloom_status;
 
 // The cause of this thread's latest failure, or "". Its next failure overwrites the text.

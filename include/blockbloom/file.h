@@ -129,7 +129,8 @@ concept Loadable = std::same_as<T, Filter> || std::same_as<T, CountingFilter> ||
     std::same_as<T, ClassicFilter> || std::same_as<T, GrowingFilter>;
 
 // A filter that owns a copy of the bits, in memory from `resource`. A Filter can also be had from
-// an exact or a counting file.
+// an exact or a counting file; saving it over that file drops the index or the counters. No filter
+// carries metadata: to keep a file's, pass read_info(path).metadata to save().
 template <Loadable T>
 [[nodiscard]] T load(const std::filesystem::path& path, Threads threads = {},
                      std::pmr::memory_resource* resource = nullptr);

@@ -26,7 +26,8 @@ inline constexpr std::uint64_t max_index_keys = std::uint64_t{1} << 40;
 
 // An index holds one of these, and its calls throw InvalidArgument for a batch of the other.
 enum class IndexKeys : std::uint8_t {
-  // Integers, doubles or their Hashes. 8 bytes each, and exact: no two have the same hash.
+  // Integers, doubles or their Hashes. 8 bytes each, and exact: no two 64-bit patterns have the
+  // same hash. keys.h says which numbers share a pattern.
   numbers,
   // 16 bytes each: the filter's hash and an independent check. Two strings are confused with a
   // chance of 2^-128, unless someone who knows the seed made them for it.

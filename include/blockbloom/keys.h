@@ -2,6 +2,7 @@
 //
 // Equal values are equal keys, whatever their C++ type: -1 in every signed width, 5 and 5.0, 0.0
 // and -0.0, all NaNs, and the same bytes in any kind of string. The string "5" is not the number 5.
+// A number is its 64 bits, so -1 is also 2^64 - 1, and 0.5 is also the integer with its bits.
 // Pass hashes of your own making as integers: they are mixed again, so weak ones are fine.
 #pragma once
 

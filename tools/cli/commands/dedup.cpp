@@ -99,7 +99,7 @@ ExitStatus dedup(const Options& options) {
   State state = open_state(options);
   Reader reader(options, state.format, options.inputs, /*prints_rows=*/true);
   ScanOptions scan_options = options.scan;
-  // Whole rows of a table are compared, as uniq would.
+  // A table is not refused: its whole rows are compared, as text keys.
   if (state.format.type == KeyType::text && scan_options.column.empty())
     scan_options.column = std::string("0");
 
