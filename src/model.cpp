@@ -14,6 +14,7 @@ namespace {
 struct Moments {
   double mean = 0;
   double variance = 0;
+  double worst = 0;  // in the fullest block that all but one filter in 10,000 will have
 };
 
 double power(double base, unsigned power_of_two) {
@@ -36,6 +37,7 @@ Moments moments(const BlockModel& model, std::uint64_t keys) {
   double mean = 0;
   double mean_square = 0;
   double covariance = 0;
+  double worst = 0;
   const auto most_keys = static_cast<unsigned>(load + 12 * std::sqrt(load) + 40);
   for (unsigned j = 1; j <= most_keys; ++j) {
     share *= load / j;
@@ -46,23 +48,27 @@ Moments moments(const BlockModel& model, std::uint64_t keys) {
     mean += share * chance;
     mean_square += share * power(fill_squared, model.words);
     covariance += share * chance * (j - load);
+    if (j <= keys && share * static_cast<double>(model.blocks) > 1e-4) worst = chance;
   }
   // The total of keys is fixed, which takes away the variance that follows a block's own count.
   const double variance = mean_square - mean * mean - covariance * covariance / load;
   // A stranger also passes when the 32 bits that place its bits are those of a key in its block.
-  return {std::min(1.0, mean + load * 0x1p-32), std::max(0.0, variance)};
+  return {std::min(1.0, mean + load * 0x1p-32), std::max(0.0, variance), worst};
 }
 
 }  // namespace
 
 double BlockModel::rate(std::uint64_t keys) const { return moments(*this, keys).mean; }
 
-// 2% is the most that structured keys measure over the model. Three standard deviations cover the
-// luck of one filter, which matters below some 100,000 keys.
+// 2% is the most that structured keys measure over the model. The rest covers the luck of one
+// filter, which matters below some 100,000 keys: three standard deviations, and one very full
+// block, since in a small filter at a low rate that alone can pass more strangers than all the
+// others.
 double BlockModel::promise(std::uint64_t keys) const {
   const Moments block = moments(*this, keys);
+  const auto count = static_cast<double>(blocks);
   return std::min(1.0,
-                  1.02 * block.mean + 3 * std::sqrt(block.variance / static_cast<double>(blocks)));
+                  1.02 * block.mean + 3 * std::sqrt(block.variance / count) + block.worst / count);
 }
 
 void require_plannable(double rate) {

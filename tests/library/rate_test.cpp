@@ -147,6 +147,18 @@ TEST(Rate, KeepsItsPromiseInFiltersOfFewBlocks) {
   }
 }
 
+TEST(Rate, KeepsItsPromiseWhereOneFullBlockWouldBreakIt) {
+  const Plan shape = plan(1000, 1e-6);
+  const Numbers keys = random_numbers(shape.capacity_at(1e-6), 1);
+  int over = 0;
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    Filter filter(shape, KeyScheme{seed});
+    filter.insert(keys);
+    over += filter.statistics().rate > 1e-6 ? 1 : 0;
+  }
+  EXPECT_LE(over, 1);
+}
+
 // Enough probes that sampling error is about 1%. The long tests run it.
 TEST(Rate, DISABLED_IsTheModelsOnLargeFiltersAndLowRates) {
   for (const auto& [name, pattern] : patterns) {

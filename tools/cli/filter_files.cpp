@@ -63,7 +63,7 @@ IndexBuilder builder_from(const std::string& path, const Options& options) {
 Planner keep_or_regrow(const Plan& old_plan) {
   return [old_plan](std::uint64_t keys) {
     const bool fits = keys <= old_plan.keys || old_plan.rate == 0;  // 0 promises nothing
-    return fits ? old_plan : cautious_plan(keys, old_plan.rate);
+    return fits ? old_plan : blockbloom::plan(keys, old_plan.rate);
   };
 }
 

@@ -88,24 +88,13 @@ void combine_metadata(Metadata& metadata, const Metadata& other) {
   add_rules(metadata, field(other, rules_field));
 }
 
-Plan cautious_plan(std::uint64_t keys, double rate) {
-  Plan cautious = plan(keys, rate);
-  const auto margin = [&] { return cautious.promise_at(keys) / cautious.rate_at(keys); };
-  // A margin this narrow is that of a large filter, which has little luck.
-  if (keys == 0 || margin() < 1.05) return cautious;
-  while (cautious.promise_at(keys) * margin() * margin() > rate) {
-    cautious.blocks += cautious.blocks / 256 + 1;
-  }
-  return cautious;
-}
-
 Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type) {
   const auto lookups = static_cast<double>(traits_of(type).max_lookups);
   if (rate / lookups < min_rate) {
     fail("the lowest --fpr for --type {} is {}; for no false hits at all, build with --exact",
          traits_of(type).name, format_rate(min_rate * lookups));
   }
-  return cautious_plan(keys, rate / lookups);
+  return blockbloom::plan(keys, rate / lookups);
 }
 
 double lookups_a_row(const KeyScheme& scheme) {

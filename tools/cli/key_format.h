@@ -31,11 +31,6 @@ KeyFormat recorded_format(const std::string& path, const FileInfo& info, const O
 // Makes `metadata` true of a file that also has the keys that `other` came with.
 void combine_metadata(Metadata& metadata, const Metadata& other);
 
-// As plan(), with more margin where luck matters. Filled to capacity, one small filter of plan()'s
-// in 100 passes its rate, and the program would have to refuse it. With this it is under one in
-// 5,000 at 1e-8, and none in 200,000 at 1%.
-Plan cautious_plan(std::uint64_t keys, double rate);
-
 // The filter for `keys` that gives a false hit for at most `rate` of the rows probed.
 Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type);
 

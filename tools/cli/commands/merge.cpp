@@ -46,7 +46,7 @@ Plan strictest_plan(std::span<const FilterFile> files) {
     keys = std::max(keys, plan.keys);
     if (plan.rate > 0) rate = std::min(plan.rate, rate.value_or(1));
   }
-  return cautious_plan(keys, rate.value_or(default_rate));
+  return blockbloom::plan(keys, rate.value_or(default_rate));
 }
 
 std::string merge_exact(std::span<const FilterFile> files, const Metadata& metadata,
