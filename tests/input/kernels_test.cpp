@@ -2,6 +2,7 @@
 
 #include "simd/text/kernels.h"
 
+#include "simd/text/layouts.h"
 #include "tests/library/support.h"
 
 namespace blockbloom::simd::text {
@@ -139,6 +140,56 @@ TEST_P(TextKernels, ReadDigitsAsStoullDoes) {
     }
   }
   EXPECT_GT(numbers, 10'000U);
+}
+
+// Adds the layout of a pattern in which each 0 stands for any digit.
+void add_layout(LayoutTable& table, std::string_view pattern) {
+  std::uint16_t& first = table.buckets.at(LayoutTable::bucket(pattern));
+  Layout layout{.next = first,
+                .size = static_cast<std::uint8_t>(pattern.size()),
+                .digits = static_cast<std::uint8_t>(std::ranges::count(pattern, '0')),
+                .plus = pattern.starts_with('+'),
+                .parts = {}};
+  for (Layout::Part& part : layout.parts) {
+    part.range.fill(0xFF);
+    part.picks.fill(Layout::no_pick);
+  }
+  for (std::size_t i = 0, slot = max_digits - layout.digits; i < pattern.size(); ++i) {
+    Layout::Part& part = layout.parts.at(i / Layout::part_bytes);
+    const auto place = static_cast<std::uint8_t>(i % Layout::part_bytes);
+    part.low.at(place) = static_cast<std::uint8_t>(pattern[i]);
+    part.range.at(place) = pattern[i] == '0' ? 9 : 0;
+    if (pattern[i] == '0') part.picks.at(slot++) = place;
+  }
+  first = static_cast<std::uint16_t>(table.layouts.size());
+  table.layouts.push_back(layout);
+}
+
+TEST_P(TextKernels, PickTheDigitsOfKnownLayoutsAndNoOthers) {
+  const std::vector<std::string> patterns = {"+0 (000) 000-0000", "000-000-0000", "000.000.0000",
+                                             "+00  --  000  --  000  --  000  --  000  --  00"};
+  LayoutTable table;
+  for (const std::string& pattern : patterns) add_layout(table, pattern);
+  for (std::size_t round = 0; round < 2000; ++round) {
+    std::string cell = patterns[round % patterns.size()];
+    std::string digits;
+    for (char& c : cell) {
+      if (c == '0') digits += c = static_cast<char>('0' + random_() % 10);
+    }
+    if (round % 3 == 0) {
+      cell[random_() % cell.size()] = random_() % 2 == 0 ? '/' : ':';
+      digits.clear();
+    }
+    const std::size_t size = cell.size();
+    cell += random_text(padding, "0 9-\n");
+    const std::string_view cells[] = {{cell.data(), size}};
+    char text[max_digits] = {};
+    Span number{};
+    bool plus = false;
+    kernels().pick_digits(cells, table, text, &number, &plus);
+    ASSERT_EQ(number.in(text), digits) << cells[0];
+    ASSERT_EQ(plus, !digits.empty() && cell[0] == '+');
+  }
 }
 
 }  // namespace
