@@ -29,7 +29,7 @@ HWY_INLINE Found probe_group(const std::byte* blocks, const Group<Layout>& group
 // Bit i of each lane says whether key i has its bits in that lane's words.
 template <class V>
 struct Found {
-  V lanes;
+  V lanes = hn::Zero(hn::DFromV<V>());  // on NEON, V{} is not zero
 
   // Scalar units are idle here, and vector shuffles are not.
   [[nodiscard]] HWY_INLINE unsigned bits() const {
