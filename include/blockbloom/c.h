@@ -135,10 +135,10 @@ blockbloom_status blockbloom_copy(const blockbloom_filter* filter,
                                   const blockbloom_allocator* allocator, blockbloom_filter** copy);
 
 // A new filter at 1/factor the size, or at the smallest power-of-two fraction that keeps `rate`.
-blockbloom_status blockbloom_fold(const blockbloom_filter* filter, uint64_t factor,
-                                  blockbloom_filter** folded);
-blockbloom_status blockbloom_fold_to_rate(const blockbloom_filter* filter, double rate,
-                                          blockbloom_filter** folded);
+blockbloom_status blockbloom_folded(const blockbloom_filter* filter, uint64_t factor,
+                                    blockbloom_filter** folded);
+blockbloom_status blockbloom_folded_to_rate(const blockbloom_filter* filter, double rate,
+                                            blockbloom_filter** folded);
 
 // Frees a filter or a view. NULL is allowed.
 void blockbloom_destroy(const blockbloom_filter* filter);

@@ -41,19 +41,19 @@ using Metadata = std::map<std::string, std::string, std::less<>>;
 inline constexpr std::size_t max_metadata_bytes = 1 << 16;
 
 enum class FileKind : std::uint8_t {
-  filter = 1,
+  plain = 1,
   exact = 2,  // a Filter and a KeyIndex
   counting = 3,
   classic = 4,
   growing = 5,
 };
 
-// "filter", "exact", "counting", "classic" or "growing". It is static and ends in a NUL.
+// "plain", "exact", "counting", "classic" or "growing". It is static and ends in a NUL.
 [[nodiscard]] std::string_view name_of(FileKind kind) noexcept;
 
 // What a file's header says.
 struct FileInfo {
-  FileKind kind = FileKind::filter;
+  FileKind kind = FileKind::plain;
   std::uint64_t file_bytes = 0;
   KeyScheme scheme;
   Metadata metadata;

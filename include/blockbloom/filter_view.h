@@ -13,6 +13,8 @@
 
 namespace blockbloom {
 
+class Filter;
+
 // What a filter's bits say about it. Repeated keys do not count twice.
 struct Statistics {
   double fill = 0;            // the share of bits that are set
@@ -32,6 +34,10 @@ class FilterView : public BatchProber {
   FilterView& operator=(const FilterView&) = default;
   FilterView& operator=(FilterView&&) noexcept = default;
   virtual ~FilterView() = default;
+
+  // A view of a temporary would outlive its bits.
+  FilterView(Filter&&) = delete;  // NOLINT(google-explicit-constructor)
+  FilterView& operator=(Filter&&) = delete;
 
   // False means that the key was never inserted. Batches are several times as fast a key.
   template <Key T>

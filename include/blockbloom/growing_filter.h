@@ -38,6 +38,13 @@ class GrowingFilter final : public BatchProber {
   explicit GrowingFilter(const GrowingPlan& plan, KeyScheme scheme = {},
                          std::pmr::memory_resource* resource = nullptr);
 
+  GrowingFilter(const GrowingFilter&) = default;
+  GrowingFilter(GrowingFilter&&) noexcept = default;
+  // Through a copy, so that a failed allocation cannot leave the stages of two filters mixed.
+  GrowingFilter& operator=(const GrowingFilter& other) { return *this = GrowingFilter(other); }
+  GrowingFilter& operator=(GrowingFilter&&) noexcept = default;
+  ~GrowingFilter() = default;
+
   // A key that already matches is left out, so repeats use no room. Unlike Filter's, these inserts
   // can allocate. If they throw FilterFull or OutOfMemory, the filter still holds every key of the
   // calls that returned, and some leading rows of this one.

@@ -61,7 +61,7 @@ class KeyIndex {
 
   // The number of distinct keys.
   [[nodiscard]] std::uint64_t size() const noexcept;
-  [[nodiscard]] IndexKeys keys() const noexcept;
+  [[nodiscard]] IndexKeys key_kind() const noexcept;
   [[nodiscard]] const KeyScheme& scheme() const noexcept;
 
  private:

@@ -25,10 +25,16 @@ struct Hash {
   friend constexpr auto operator<=>(Hash, Hash) = default;
 };
 
-// Plain char is left out because its sign differs between platforms.
+namespace detail {
+template <class T, class... Types>
+inline constexpr bool is_one_of = (std::same_as<T, Types> || ...);
+}
+
+// Characters are left out: an array of them is a string, not a batch of numbers.
 template <class T>
 concept IntegerKey =
-    std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> && (sizeof(T) <= 8);
+    detail::is_one_of<T, signed char, unsigned char, short, unsigned short, int, unsigned, long,
+                      unsigned long, long long, unsigned long long>;
 
 template <class T>
 concept FloatKey = std::same_as<T, float> || std::same_as<T, double>;

@@ -62,13 +62,13 @@ blockbloom_status blockbloom_copy(const blockbloom_filter* filter,
                     [&](auto* resource) { return Filter(readable(filter), resource); });
 }
 
-blockbloom_status blockbloom_fold(const blockbloom_filter* filter, uint64_t factor,
-                                  blockbloom_filter** folded) {
+blockbloom_status blockbloom_folded(const blockbloom_filter* filter, uint64_t factor,
+                                    blockbloom_filter** folded) {
   return folding(filter, folded, [&](const Filter& whole) { return whole.folded(factor); });
 }
 
-blockbloom_status blockbloom_fold_to_rate(const blockbloom_filter* filter, double rate,
-                                          blockbloom_filter** folded) {
+blockbloom_status blockbloom_folded_to_rate(const blockbloom_filter* filter, double rate,
+                                            blockbloom_filter** folded) {
   return folding(filter, folded, [&](const Filter& whole) { return whole.folded_to_rate(rate); });
 }
 

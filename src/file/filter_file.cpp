@@ -46,7 +46,7 @@ FilterFile FilterFile::view(std::span<const std::byte> bytes, Threads threads) {
 const FileInfo& FilterFile::info() const noexcept { return file_->header.info; }
 
 const FilterView& FilterFile::filter() const& {
-  file_->header.require_kind({FileKind::filter, FileKind::exact, FileKind::counting});
+  file_->header.require_kind({FileKind::plain, FileKind::exact, FileKind::counting});
   return *file_->filter;
 }
 

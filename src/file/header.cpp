@@ -145,7 +145,7 @@ Metadata decode_metadata(std::span<const std::byte> rest) {
 }
 
 FileInfo decode_header(const FixedFields& fixed, std::span<const std::byte> bytes) {
-  require_field(fixed.kind >= static_cast<std::uint32_t>(FileKind::filter) &&
+  require_field(fixed.kind >= static_cast<std::uint32_t>(FileKind::plain) &&
                     fixed.kind <= static_cast<std::uint32_t>(FileKind::growing),
                 "the kind of filter is unknown");
   FileInfo info;
@@ -258,8 +258,8 @@ void Header::require_kind(std::initializer_list<FileKind> kinds) const {
 
 std::string_view name_of(FileKind kind) noexcept {
   switch (kind) {
-    case FileKind::filter:
-      return "filter";
+    case FileKind::plain:
+      return "plain";
     case FileKind::exact:
       return "exact";
     case FileKind::counting:

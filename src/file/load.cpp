@@ -20,7 +20,7 @@ class Loader {
         resource_(resource) {}
 
   [[nodiscard]] Filter load(std::type_identity<Filter>) const {
-    header_.require_kind({FileKind::filter, FileKind::exact, FileKind::counting});
+    header_.require_kind({FileKind::plain, FileKind::exact, FileKind::counting});
     return load_blocks(0);
   }
 

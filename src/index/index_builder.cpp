@@ -153,7 +153,7 @@ void IndexBuilder::add(const KeyIndex& index) {
   State& state = detail::unspent(state_);
   require_equal(state.info.scheme, index.scheme());
   require_equal("bytes for each key of the index", detail::entry_bytes(*state.info.index_keys),
-                detail::entry_bytes(index.keys()));
+                detail::entry_bytes(index.key_kind()));
   index.file_->expect_all_pages();
   state.indexes.push_back(index.file_);
   if (index.size() > *state.indexes.front()->header.info.keys) {

@@ -50,7 +50,7 @@ std::span<const std::uint32_t> chunk_at(std::span<const std::uint32_t> rows, std
 }  // namespace
 
 std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint8_t> bitmap) const {
-  detail::require_index_keys(batch, keys());
+  detail::require_index_keys(batch, key_kind());
   require_bitmap(batch, bitmap);
   return sum_over_chunks(batch, chunk_rows, [&](const Keys& chunk, std::size_t first) {
     std::uint8_t* bits = &bitmap[first / 8];
@@ -70,7 +70,7 @@ std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint8_t> bitmap)
 }
 
 std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint32_t> rows) const {
-  detail::require_index_keys(batch, keys());
+  detail::require_index_keys(batch, key_kind());
   require_in_batch(rows, batch);
   std::size_t present = 0;
   for (std::size_t first = 0; first < rows.size(); first += chunk_rows) {
@@ -87,7 +87,7 @@ std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint32_t> rows) 
 
 void KeyIndex::find(const Keys& batch, std::span<const std::uint32_t> rows,
                     std::span<std::uint64_t> positions) const {
-  detail::require_index_keys(batch, keys());
+  detail::require_index_keys(batch, key_kind());
   require_in_batch(rows, batch);
   if (positions.size() < rows.size()) {
     throw_too_short("span of positions", positions.size(), rows.size());
@@ -99,7 +99,7 @@ void KeyIndex::find(const Keys& batch, std::span<const std::uint32_t> rows,
 
 void KeyIndex::verify(Threads threads) const {
   file_->expect_all_pages();
-  if (keys() == IndexKeys::strings) {
+  if (key_kind() == IndexKeys::strings) {
     verify_pages<detail::CheckedHash>(*file_, threads);
   } else {
     verify_pages<Hash>(*file_, threads);
@@ -107,7 +107,7 @@ void KeyIndex::verify(Threads threads) const {
 }
 
 std::uint64_t KeyIndex::size() const noexcept { return *file_->header.info.keys; }
-IndexKeys KeyIndex::keys() const noexcept { return *file_->header.info.index_keys; }
+IndexKeys KeyIndex::key_kind() const noexcept { return *file_->header.info.index_keys; }
 const KeyScheme& KeyIndex::scheme() const noexcept { return file_->header.info.scheme; }
 
 }  // namespace blockbloom

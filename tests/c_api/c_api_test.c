@@ -213,14 +213,14 @@ static void test_allocators_and_folds(void) {
   blockbloom_filter* folded = NULL;
   SUCCEEDS(blockbloom_create_with_allocator(&roomy_plan, NULL, &allocator, &filter));
   SUCCEEDS(blockbloom_insert(filter, &first_half));
-  SUCCEEDS(blockbloom_fold(filter, 4, &folded));
+  SUCCEEDS(blockbloom_folded(filter, 4, &folded));
   CHECK(blockbloom_get_plan(folded).blocks == 256 && budget == plan_bytes - plan_bytes / 4);
   blockbloom_filter* refused = filter;
   FAILS(blockbloom_copy(filter, &allocator, &refused), BLOCKBLOOM_OUT_OF_MEMORY, "65536 bytes");
   CHECK(refused == NULL);
   check_holds_only(filter, &first_half);
 
-  SUCCEEDS(blockbloom_fold_to_rate(folded, 0.02, &filter));
+  SUCCEEDS(blockbloom_folded_to_rate(folded, 0.02, &filter));
   blockbloom_destroy(folded);
   CHECK(blockbloom_get_plan(filter).blocks == 128 &&
         blockbloom_may_contain_int(filter, numbers[0]));
@@ -241,7 +241,7 @@ static void test_the_callers_memory(void) {
   blockbloom_destroy(filter);
   SUCCEEDS(blockbloom_view_blocks(memory, plan_bytes, &roomy_plan, NULL, &view));
   REFUSED(blockbloom_clear((blockbloom_filter*)view), "view");
-  SUCCEEDS(blockbloom_fold(view, 1, &filter));
+  SUCCEEDS(blockbloom_folded(view, 1, &filter));
   check_holds_only(filter, &first_half);
   check_holds_only(view, &first_half);
   free(memory);

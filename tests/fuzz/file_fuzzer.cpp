@@ -42,10 +42,10 @@ void use_index(const blockbloom::FilterFile& file) {
   static const auto strings = blockbloom::test::strings_from(150, 96);
   const blockbloom::KeyIndex index = file.index();
   std::vector<std::uint8_t> bitmap(12, 0xFF);
-  index.confirm(index.keys() == blockbloom::IndexKeys::numbers ? blockbloom::Keys(numbers)
-                                                               : blockbloom::Keys(strings),
+  index.confirm(index.key_kind() == blockbloom::IndexKeys::numbers ? blockbloom::Keys(numbers)
+                                                                   : blockbloom::Keys(strings),
                 bitmap);
-  blockbloom::IndexBuilder copy(index.keys(), index.scheme());
+  blockbloom::IndexBuilder copy(index.key_kind(), index.scheme());
   copy.add(index);
   const auto rebuilt = copy.build([](std::uint64_t) { return blockbloom::Plan{}; });
   require(rebuilt.index().size() == index.size());

@@ -8,6 +8,12 @@
 namespace blockbloom::test {
 namespace {
 
+static_assert(std::is_constructible_v<FilterView, const Filter&>);
+static_assert(!std::is_constructible_v<FilterView, Filter>);
+static_assert(!std::is_constructible_v<Keys, std::u8string_view>);
+static_assert(std::is_nothrow_move_constructible_v<Filter> &&
+              std::is_nothrow_move_assignable_v<Filter>);
+
 class WholeFilter : public OnEveryKernel {};
 RUN_ON_EVERY_KERNEL(WholeFilter);
 

@@ -11,7 +11,7 @@ namespace blockbloom::cli {
 
 std::string_view describe(FileKind kind) {
   switch (kind) {
-    case FileKind::filter:
+    case FileKind::plain:
       return "a plain filter";
     case FileKind::exact:
       return "an exact filter";
@@ -55,7 +55,7 @@ BuilderOptions builder_options(const Options& options) {
 
 IndexBuilder builder_from(const std::string& path, const Options& options) {
   const KeyIndex index = FilterFile::map(path, options.threads()).index();
-  IndexBuilder builder(index.keys(), index.scheme(), builder_options(options));
+  IndexBuilder builder(index.key_kind(), index.scheme(), builder_options(options));
   builder.add(index);
   return builder;
 }

@@ -76,7 +76,7 @@ void check_filter_replaceable(const std::string& path) {
   if (!has_contents(path)) return;
   try {
     const FileKind kind = read_info(path).kind;
-    if (kind == FileKind::filter || kind == FileKind::exact) return;
+    if (kind == FileKind::plain || kind == FileKind::exact) return;
     fail("{}: is {}; delete it first, or write to another file", path, describe(kind));
   } catch (const FormatError&) {
     // A damaged filter is there to be rebuilt.

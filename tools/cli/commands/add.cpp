@@ -9,7 +9,7 @@ ExitStatus run_add(const Options& options) {
   const std::string& path = options.target;
   const WriterLock lock = take_turn(path);
   const FileInfo info = read_filter_info(path);
-  if (info.kind != FileKind::filter && info.kind != FileKind::exact) {
+  if (info.kind != FileKind::plain && info.kind != FileKind::exact) {
     fail("{}: is {}; add takes a file from build", path, describe(info.kind));
   }
   check_replaceable(path);

@@ -12,7 +12,7 @@ namespace {
 
 void check_mergeable(const std::string& path, const FileInfo& info, const std::string& first_path,
                      const FileInfo& first) {
-  if (info.kind != FileKind::filter && info.kind != FileKind::exact) {
+  if (info.kind != FileKind::plain && info.kind != FileKind::exact) {
     fail("{}: is {}; merge takes files from build", path, describe(info.kind));
   }
   if (info.kind != first.kind) {
@@ -28,7 +28,7 @@ void check_mergeable(const std::string& path, const FileInfo& info, const std::s
   }
   const Plan& plan = info.plans.front();
   const Plan& first_plan = first.plans.front();
-  if (info.kind == FileKind::filter &&
+  if (info.kind == FileKind::plain &&
       (plan.blocks != first_plan.blocks || plan.k != first_plan.k)) {
     fail(
         "{}: differs in size from {}; build every part with the same --fpr and with --keys for "
@@ -52,7 +52,7 @@ Plan strictest_plan(std::span<const FilterFile> files) {
 std::string merge_exact(std::span<const FilterFile> files, const Metadata& metadata,
                         const Options& options) {
   const KeyIndex first = files.front().index();
-  IndexBuilder builder(first.keys(), first.scheme(), builder_options(options));
+  IndexBuilder builder(first.key_kind(), first.scheme(), builder_options(options));
   for (const FilterFile& file : files) builder.add(file.index());
   if (std::ranges::all_of(files, [](const FilterFile& file) { return file.info().keys == 0U; })) {
     check_no_keys_lost(options.target, options.threads());
