@@ -182,12 +182,12 @@ TEST_P(TextKernels, PickTheDigitsOfKnownLayoutsAndNoOthers) {
     }
     const std::size_t size = cell.size();
     cell += random_text(padding, "0 9-\n");
-    const std::string_view cells[] = {{cell.data(), size}};
+    const std::string_view view(cell.data(), size);
     char text[max_digits] = {};
     Span number{};
     bool plus = false;
-    kernels().pick_digits(cells, table, text, &number, &plus);
-    ASSERT_EQ(number.in(text), digits) << cells[0];
+    kernels().pick_digits({&view, 1}, table, text, &number, &plus);
+    ASSERT_EQ(number.in(text), digits) << view;
     ASSERT_EQ(plus, !digits.empty() && cell[0] == '+');
   }
 }

@@ -124,7 +124,7 @@ ExitStatus run_info(const Options& options) {
 
   Report report;
   report.text("file", path);
-  report.text("kind", info.kind == FileKind::plain ? "plain" : std::string(name_of(info.kind)));
+  report.text("kind", std::string(name_of(info.kind)));
   report.text("type", info.scheme.type);
   // As text, because many readers of JSON round a 64-bit number.
   report.text("seed", std::to_string(info.scheme.seed));
