@@ -15,8 +15,8 @@
 namespace blockbloom {
 namespace {
 
-// Smaller stages would save under 2 KiB, and each would take a share of the rate.
-constexpr std::uint64_t min_stage_keys = 1024;
+// Smaller stages would save a few KiB, and each would take a share of the rate.
+constexpr std::uint64_t min_stage_keys = 2048;
 // Far more than the largest filter takes at any rate, and few enough to sum.
 constexpr std::uint64_t max_stage_keys = std::uint64_t{1} << 48;
 

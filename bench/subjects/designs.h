@@ -13,7 +13,7 @@ Design mapped_design();  // k = 8, saved and then probed in its file
 Design c_api_design();
 Design classic_design();
 Design parquet_design();
-inline constexpr std::uint64_t growing_initial_keys = 1024;
+inline constexpr std::uint64_t growing_initial_keys = 2048;
 Design growing_design(double rate);
 
 // The scalar reference, at k = 8.
