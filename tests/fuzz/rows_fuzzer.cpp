@@ -22,6 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       .options = {.column = columns[data[0] / types.size() % columns.size()],
                   .header = (data[1] & 1) != 0,
                   .separator = (data[1] & 2) != 0 ? std::optional(' ') : std::nullopt,
+                  .is_list = (data[1] & 36) != 0,
                   .only_for_tables = (data[1] & 4) != 0,
                   .block_bytes = bytes.size() + 1},
       .collect_rejects = (data[1] & 8) != 0,

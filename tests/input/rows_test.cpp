@@ -173,10 +173,47 @@ TEST(Tables, ColumnsJoin) {
   EXPECT_EQ(keys("202,555-0123\n", as(KeyType::phone, "1+2")), number);
   EXPECT_EQ(keys("n;area\n\"5550123\"; 202\n", as(KeyType::phone, "Area+n")), number);
   EXPECT_EQ(keys(",2025550123\n", as(KeyType::phone, "1+2")), number);
-  EXPECT_EQ(keys("a,\"b\"\"\"\n", text("2+1")), Strings{"b\"a"});
+  EXPECT_EQ(keys("a,\"b\"\"\"\n", text("2+1")), Strings{"b\"\037a"});
   EXPECT_EQ(keys("zip,zip+4\n1,2\n", ints("zip+4")), Strings{"2"});
   EXPECT_TRUE(refused("1,2\n", ints("1+1"), "twice"));
   EXPECT_TRUE(refused("1,2\n", ints("0+1"), "counts from 1"));
+}
+
+TEST(Tables, JoinedStringsKeepTheirCellsApart) {
+  for (const KeyType type : {KeyType::text, KeyType::bytes}) {
+    EXPECT_EQ(keys("1,23\n12,3\n,\n,4\n4,\n", as(type, "1+2")),
+              (Strings{"1\03723", "12\0373", "\0374", "4\037"}));
+    EXPECT_TRUE(refused("1,2,3\n4,5,6\n7\n", as(type, "3+2+1"), "no key"));
+  }
+  EXPECT_EQ(keys("1,23\n", ints("1+2")), Strings{"123"});
+}
+
+const Strings ann = {"ann@x.com"};
+
+TEST(Tables, AHashInAnotherColumnIsNoComment) {
+  EXPECT_EQ(keys("n,email\n#1,ann@x.com\n# 2,b@x.com\n#3,\n", as(KeyType::email, "email")), ann);
+  EXPECT_EQ(keys("#;email\n#1;ann@x.com\n", as(KeyType::email, "email")), ann);
+  EXPECT_EQ(keys("#1;ann@x.com\n", as(KeyType::email, "2")), ann);
+  EXPECT_EQ(keys("#b@x.com,1\nann@x.com,2\n", as(KeyType::email, "1")), ann);
+  EXPECT_TRUE(refused("n,email\n#1,2,ann@x.com\n", as(KeyType::email, "email"), "more cells"));
+}
+
+TEST(Tables, AnOddHeaderDoesNotCostTheFirstRow) {
+  for (const char* bytes :
+       {"#,email\n1,ann@x.com\n", "# id,email\n1,ann@x.com\n", "# a, b\nid,email\n1,ann@x.com\n"}) {
+    EXPECT_EQ(keys(bytes, as(KeyType::email, "2", true)), ann) << bytes;
+  }
+  for (const char* bytes : {"email,,,\nann@x.com,a,b,c\n", "Title,,\nemail,a,b\nann@x.com,a,b\n"}) {
+    EXPECT_EQ(keys(bytes, as(KeyType::email, "1", true)), ann) << bytes;
+    EXPECT_TRUE(refused(bytes, text("1", true), "a title or the header")) << bytes;
+    EXPECT_EQ(keys(bytes, text("email")), ann) << bytes;
+  }
+  EXPECT_EQ(keys("id,,,\n1,a,b,c\n2,a,b,c\n", ints("1", true)), one_two);
+}
+
+TEST(Tables, ExcelFilesJoinEndToEnd) {
+  const std::string header = "\uFEFFid,name\r\n";
+  EXPECT_EQ(keys(header + "1,a\r\n" + header + "2,b\r\n", ints("id")), one_two);
 }
 
 TEST(Tables, NamesMatchInAnyLetterCase) {
@@ -201,6 +238,8 @@ TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
   EXPECT_TRUE(refused("name,id\na,1\n", text(), "--column"));
   EXPECT_TRUE(refused("http://a.org/\t1\nhttp://b.org/\t2\n", as(KeyType::url), "--column"));
   EXPECT_TRUE(refused("a,1\nb,2\n", ints(), "--column"));
+  EXPECT_TRUE(refused("1|ann@x.com\n2|bob@x.com\n", as(KeyType::email), "it is a table"));
+  EXPECT_TRUE(refused("202555012\t3\n", as(KeyType::phone), "a tab"));
   EXPECT_TRUE(refused("a, 1\n", named("List.CSV", text()), "--column"));
   EXPECT_EQ(keys("a,1\nb,2\n", named("list.csv", text("0"))), (Strings{"a,1", "b,2"}));
   EXPECT_EQ(keys("Smith, J\nJones, K\n").size(), 2U);
@@ -214,13 +253,13 @@ TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
 
 TEST(Tables, AColumnCanBeForTablesOnly) {
   for (Reading reading : {text("id"), text("2", true)}) {
-    reading.options.only_for_tables = true;
+    reading.options.is_list = reading.options.only_for_tables = true;
     EXPECT_EQ(keys("1\n2\n", reading), one_two);
     EXPECT_EQ(keys("name,id\na,1\nb,2\n", reading), one_two);
     EXPECT_EQ(keys("a\nid\n", reading), (Strings{"a", "id"}));
     EXPECT_EQ(keys("id\n1\n", reading).size(), reading.options.header ? 2U : 1U);
   }
-  const Reading by_number{.options = {.column = "2", .only_for_tables = true}};
+  const Reading by_number{.options = {.column = "2", .is_list = true, .only_for_tables = true}};
   EXPECT_TRUE(refused("Smith, J\nJones, K\n", by_number, "cells or whole keys"));
 }
 

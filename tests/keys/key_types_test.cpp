@@ -266,7 +266,8 @@ TEST(DomainKeys, RefuseTheRest) {
   expect_refused(KeyType::domain, "wildcard", {"*.example.com"});
   expect_refused(KeyType::domain, "URL", {"https://example.com/", "example.com:80"});
   expect_refused(KeyType::domain, "email address", {"ann@example.com"});
-  expect_refused(KeyType::domain, "several fields", {"0.0.0.0 example.com", "1,example.com"});
+  expect_refused(KeyType::domain, "several fields", {"a.b example.com", "1,example.com"});
+  expect_refused(KeyType::domain, "awk", {"0.0.0.0 a.b c.d", "127.0.0.1\ta.b", "::1 a.b # c"});
   expect_refused(KeyType::domain, "two dots", {".", "a..b", "a.b..", "..a.b"});
   expect_refused(KeyType::domain, "only letters", {"!a.b", "it's", "||a.b^"});
   expect_refused(KeyType::domain, "international", {"a\uFFFDb.example"});
@@ -359,6 +360,7 @@ TEST(UrlKeys, RefuseTheRest) {
   expect_refused(KeyType::url, "port", {"http://a.b:65536/", "http://a.b:x/", "http://a.b:-1/"});
   expect_refused(KeyType::url, "domain name",
                  {"http://", "http:///a", "http://a b/", "http://a..b/"});
+  expect_refused(KeyType::url, "a tab", {"http://a.b/x\t200", "http://a.b/#x\t200"});
   expect_refused(KeyType::url, "backslash", {"http://a.b\\@c.d/"});
   expect_refused(KeyType::url, "brackets", {"http://[::g]/"});
 }

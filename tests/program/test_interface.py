@@ -28,6 +28,7 @@ def test_version_names_the_kernel():
     [
         ("", "--help"),
         ("frobnicate", "frobnicate"),
+        ("frobnicate list", "unknown command"),
         ("build", "build --help"),
         ("build -o ''", "file name"),
         ("build -o -", "name a file"),
@@ -89,6 +90,7 @@ def test_rows_counts_and_statuses_follow_grep(command):
     assert run(f"{command} -c", "x\n", status=1).stdout == "0\n"
     assert run(f"{command} -v", "a\n", status=1).stdout == ""
     assert run(command, "", status=1).stdout == ""
+    assert "2 of 3 rows not in" in run(f"{command} -v", "x\nb\ny\n").stderr
     table = "id,name\n1,x\n2,b\n"
     assert run(f"{command} --column name", table).stdout == "id,name\n2,b\n"
     assert run(f"{command} --column name -c", table).stdout == "1\n"

@@ -65,6 +65,56 @@ def test_the_list_has_columns_of_its_own():
     refused("match other --column name", "other", "--list-column", given=table)
 
 
+@pytest.mark.parametrize("key_type", ["text", "email"])
+@pytest.mark.parametrize("column", [0, 1])
+def test_the_header_of_the_input_costs_a_plain_list_no_key(key_type, column):
+    write("list", ["ann@x.com", "bob@x.com"])
+    command = f"match list --list-column {column} --column 2 --header --type {key_type} -c"
+    assert run(command, "id,email\n1,ann@x.com\n").stdout == "1\n"
+
+
+def test_the_header_of_the_input_says_little_of_the_list():
+    write("bare", ["1,ann@x.com", "2,bob@x.com"])
+    table = "id,email\n1,ann@x.com\n"
+    assert run("match bare --column 2 --header --type email", table).stdout == table
+    write("names", ["Smith, John", "Jones, Kim"])
+    refused("match names --header --column 1", "cells or whole keys", given=table)
+    write("headed", ["email", "ann@x.com"])
+    command = "match headed --type email --header"
+    given = "email\nann@x.com\n"
+    message = run(command, given, status=2).stderr
+    assert "--list-column NAME" in message
+    assert "--header" not in message
+    assert run(f"{command} --list-column email", given).stdout == given
+
+
+def test_the_list_has_a_separator_of_its_own():
+    table = "id;email\n1;ann@x.com\n"
+    write("commas", ["id,email", "1,ann@x.com"])
+    write("same", ["id;email", "1;ann@x.com"])
+    for name in ("commas", "same"):
+        assert run(f"match {name} --column email --separator ';'", table).stdout == table
+    refused("match commas --column 2 --separator ';'", "--list-column", given=table)
+
+
+def test_likely_slips_get_a_hint():
+    write("list", ["ann@x.com"])
+    assert "compared as text; see --type" in run("match list", "Ann@x.com\n", status=1).stderr
+    assert "--type" not in run("match list --type text", "Ann@x.com\n", status=1).stderr
+    assert "--type" not in run("match list", "ann@x.com\n").stderr
+    run("build list -o f")
+    refused("match f list", "probe")
+
+
+def test_the_recipe_for_a_hosts_file_keeps_every_name():
+    write("hosts", ["# ads", "0.0.0.0 c.example d.example # e.example"])
+    write("input", ["c.example", "d.example", "e.example"])
+    message = run("match hosts input --type domain", status=2).stderr
+    recipe = message[message.index("awk") : message.index("}'") + 2]
+    script = f"{recipe} hosts | blockbloom match - input --type domain 2>/dev/null"
+    assert shell(script).stdout == "c.example\nd.example\n"
+
+
 def test_a_bad_list_is_reported_while_the_input_is_idle():
     write("list", ["1", "2x"])
     process = start("match list --type int")

@@ -248,6 +248,9 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
     print(std::string(version.what()) + "\n");
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
+    if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
+      refuse("unknown command " + format_text(argv[1]));
+    }
     refuse(error.what());
   }
   if (invocation.run == nullptr) refuse("no command was given");

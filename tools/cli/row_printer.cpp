@@ -53,9 +53,8 @@ void RowPrinter::header(std::string_view row) const {
 }
 
 ExitStatus RowPrinter::finish() const {
-  const std::uint64_t chosen = invert_ ? totals_.rows - totals_.hits : totals_.hits;
-  if (count_only_) print(fmt::format("{}\n", chosen));
-  return chosen > 0 ? ExitStatus::success : ExitStatus::no_rows;
+  if (count_only_) print(fmt::format("{}\n", chosen()));
+  return chosen() > 0 ? ExitStatus::success : ExitStatus::no_rows;
 }
 
 }  // namespace blockbloom::cli

@@ -48,6 +48,10 @@ class RowPrinter {
   ExitStatus finish() const;
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
+  // The rows that were printed or counted.
+  [[nodiscard]] std::uint64_t chosen() const {
+    return invert_ ? totals_.rows - totals_.hits : totals_.hits;
+  }
 
  private:
   // Aligned, because neighbours belong to other threads.

@@ -82,10 +82,13 @@ class Match {
     if (marks_) print_spooled_input();
 
     const ExitStatus status = printer_.finish();
+    const RowPrinter::Totals& totals = printer_.totals();
+    const bool may_need_type = !options_.type && totals.hits == 0 && totals.rows > 0;
     reader_.summarise(fmt::format(
-        "{} of {} in {} ({}), exactly", format_count(printer_.totals().hits),
-        format_count(printer_.totals().rows, "row"),
-        options_.source == "-" ? "the list" : options_.source, format_count(list_rows, "row")));
+        "{} of {} {} {} ({}), exactly{}", format_count(printer_.chosen()),
+        format_count(totals.rows, "row"), options_.invert ? "not in" : "in",
+        options_.source == "-" ? "the list" : options_.source, format_count(list_rows, "row"),
+        may_need_type ? "; compared as text; see --type" : ""));
     return status;
   }
 
@@ -110,6 +113,7 @@ class Match {
   std::uint64_t read_list() {
     ScanOptions scan_options = options_.scan;
     scan_options.column = options_.list_column.value_or(scan_options.column);
+    scan_options.is_list = true;
     scan_options.only_for_tables = !options_.list_column;
     ScanHandlers streaming;
     streaming.work = [&](const Batch& batch) { marks_->mark(batch.keys()); };
@@ -117,8 +121,7 @@ class Match {
     try {
       rows = reader_.read({&options_.source, 1}, scan_options, KeyUse::listing,
                           spool_until_decided(list_, input_, streaming));
-    } catch (const InputError& error) {
-      if (std::string_view(error.what()).find("column") == std::string_view::npos) throw;
+    } catch (const ColumnError& error) {
       fail("{}; --list-column sets the column of LIST alone", error.what());
     }
     decide([&] {

@@ -69,14 +69,15 @@ ExitStatus run_probe(const Options& options) {
   const ExitStatus status = printer.finish();
   const RowPrinter::Totals& totals = printer.totals();
   const std::string share =
-      fmt::format("{} of {}", format_count(totals.hits), format_count(totals.rows, "row"));
+      fmt::format("{} of {}", format_count(printer.chosen()), format_count(totals.rows, "row"));
   if (filter.rate) {
-    reader.summarise(fmt::format("{} may be in {}; expect about {} false hits{}", share,
-                                 options.source,
+    reader.summarise(fmt::format("{} {} in {}; expect about {} false hits{}", share,
+                                 options.invert ? "not" : "may be", options.source,
                                  format_estimate(expected_false_hits(totals, filter.rate())),
                                  options.invert ? ", which -v leaves out" : ""));
   } else {
-    reader.summarise(fmt::format("{} in {}, exactly", share, options.source));
+    reader.summarise(
+        fmt::format("{} {} {}, exactly", share, options.invert ? "not in" : "in", options.source));
   }
   return status;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "tools/cli/keys/ascii.h"
 #include "tools/cli/keys/chunk.h"
 
 namespace blockbloom::cli {
@@ -19,6 +20,9 @@ constexpr std::string_view no_key = "the row has no key in the chosen column";
 constexpr std::string_view too_many_cells =
     "the row has more cells than the table has columns: put a cell that has a separator in quotes, "
     "or read whole lines with --column 0";
+
+// Between the cells of a joined text or bytes key. Saved filters depend on it.
+constexpr char unit_separator = '\x1F';
 
 // Of a padded cell. On short ones, a call to memchr takes several times as long.
 bool has_quote(std::string_view cell) {
@@ -114,8 +118,9 @@ void ChunkParser::take_cells(CellOf cell_of) {
 }
 
 bool ChunkParser::is_shifted(Span row, std::span<const std::uint32_t> separators) {
-  if (Row{row, separators}.filled_width(text_.data()) <= layout_->width) return false;
-  if (!is_comment(row)) add_fault(row, too_many_cells);
+  const Row cells{row, separators};
+  if (cells.filled_width(text_.data()) <= layout_->width) return false;
+  if (!is_comment(row, cells.cell(layout_->columns.front()))) add_fault(row, too_many_cells);
   return true;
 }
 
@@ -137,7 +142,7 @@ void ChunkParser::unquote_cells() {
 void ChunkParser::drop_comments_and_empty_cells() {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    if (cells_[i].size() == 0 || is_comment(rows_[i])) {
+    if (cells_[i].size() == 0 || is_comment(rows_[i], cells_[i])) {
       note_keyless(rows_[i]);
     } else {
       rows_[kept] = rows_[i];
@@ -148,18 +153,29 @@ void ChunkParser::drop_comments_and_empty_cells() {
   cells_ = cells_.first(kept);
 }
 
-bool ChunkParser::is_comment(Span row) const {
-  return traits_.has_comments && without_spaces(row.in(text_.data())).starts_with('#');
+bool ChunkParser::is_comment(Span row, Span key_cell) const {
+  const std::string_view line = row.in(text_.data());
+  if (!traits_.has_comments || !without_spaces(line).starts_with('#')) [[likely]]
+    return false;
+  return key_cell.size() == 0 || std::ranges::min(layout_->columns) == 0 ||
+         !starts_with_hash_cell(line, layout_->dialect.separator);
 }
 
 Span ChunkParser::joined(Row row) {
   const char* const begin = spare_;
+  const bool keeps_apart = traits_.type == KeyType::text || traits_.type == KeyType::bytes;
+  // The spare room is enough only if each unit separator replaces a separator of the row.
+  if (keeps_apart && std::ranges::max(layout_->columns) >= row.cells())
+    return span_of(begin, begin);
   for (const std::size_t column : layout_->columns) {
+    if (keeps_apart && column != layout_->columns.front()) *spare_++ = unit_separator;
     const std::string_view part = without_spaces(row.cell(column).in(text_.data()));
     if (traits_.type == KeyType::phone && spare_ != begin && !part.empty()) *spare_++ = ' ';
     spare_ = copy_unquoted(part, spare_);
   }
-  return span_of(begin, spare_);
+  const auto is_filler = [](char c) { return c == unit_separator || ascii::is_space(c); };
+  const bool is_blank = keeps_apart && std::all_of<const char*>(begin, spare_, is_filler);
+  return span_of(begin, is_blank ? begin : spare_);
 }
 
 // Numbers that are all formatted are read a sixth faster by the key parser alone.
@@ -258,7 +274,7 @@ void ChunkParser::mark_keyless(const ParsedKeys& parsed, std::size_t count,
 // A row that has something in other columns is not blank, and must not vanish.
 void ChunkParser::note_keyless(Span row) {
   const char separator = layout_->dialect.separator;
-  if (separator == no_separator || is_comment(row)) return;
+  if (separator == no_separator || is_comment(row, {})) return;
   const auto is_filler = [&](char c) {
     return c == separator || c == ' ' || c == '\t' || c == '"';
   };
@@ -266,8 +282,10 @@ void ChunkParser::note_keyless(Span row) {
 }
 
 void ChunkParser::add_fault(Span row, std::string_view cause) {
-  // Tables that were joined end to end have their header again.
-  if (row.in(text_.data()) != layout_->header_row()) faults_.push_back({row, cause});
+  // Tables that were joined end to end have their header again, and Excel's byte-order mark.
+  std::string_view line = row.in(text_.data());
+  ascii::strip_prefix(line, "\xEF\xBB\xBF");
+  if (line.empty() || line != layout_->header_row()) faults_.push_back({row, cause});
 }
 
 void ChunkParser::end_at_first_fault() {

@@ -47,7 +47,7 @@ class ChunkParser {
   bool is_shifted(Span row, std::span<const std::uint32_t> separators);
   void unquote_cells();
   void drop_comments_and_empty_cells();
-  [[nodiscard]] bool is_comment(Span row) const;
+  [[nodiscard]] bool is_comment(Span row, Span key_cell) const;
   Span joined(Row row);
   [[nodiscard]] bool starts_with_bare_digits() const;
   void parse_digits(const DigitRules& rules);

@@ -22,6 +22,13 @@ std::string name_of(const std::string& path) { return path == "-" ? "standard in
   throw IoError("cannot read " + name + ": " + std::generic_category().message(error));
 }
 
+int open_for_reading(const std::string& path) {
+  const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) cannot_read(name_of(path), errno);
+  return descriptor;
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> regular_file_size(const std::string& path) {
@@ -36,14 +43,20 @@ std::optional<std::uint64_t> regular_file_size(const std::string& path) {
 }
 
 FileStream::FileStream(const std::string& path)
-    : Stream(name_of(path)),
-      size_(regular_file_size(path)),
-      descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) cannot_read(name(), errno);
+    : Stream(name_of(path)), descriptor_(open_for_reading(path)) {
+  // Of the open file, since the path may name another by now.
+  struct stat status {};
+  const int error = fstat(descriptor_, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
+  if (error != 0) {
+    close(descriptor_);
+    cannot_read(name(), error);
+  }
   // Files under /proc have bytes but no size.
-  if (size_ == 0U) size_.reset();
-  if (size_) origin_ = static_cast<std::uint64_t>(lseek(descriptor_, 0, SEEK_CUR));
+  if (const off_t origin = lseek(descriptor_, 0, SEEK_CUR);
+      S_ISREG(status.st_mode) && origin >= 0 && status.st_size > origin) {
+    origin_ = static_cast<std::uint64_t>(origin);
+    size_ = static_cast<std::uint64_t>(status.st_size - origin);
+  }
 #ifdef F_SETPIPE_SZ
   // With the default 64 KiB, writer and reader keep waking each other. Failure only costs speed.
   if (!size_) fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);

@@ -40,7 +40,7 @@ bool takes_raw_lines(const ScanOptions& options, const KeyTraits& keys) {
 
 Layout read_layout(Stream& text, const ScanOptions& options, const KeyTraits& keys) {
   if (takes_raw_lines(options, keys))
-    return read_raw_layout(text, options.header && !options.only_for_tables);
+    return read_raw_layout(text, options.header && !options.is_list);
   using Clock = std::chrono::steady_clock;
   // A slow pipe's first rows are held back this long at most, for more evidence.
   constexpr auto patience = std::chrono::milliseconds(100);

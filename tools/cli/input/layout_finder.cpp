@@ -9,6 +9,7 @@
 #include "tools/cli/input/columns.h"
 #include "tools/cli/input/sample.h"
 #include "tools/cli/input/unicode.h"
+#include "tools/cli/keys/ascii.h"
 
 namespace blockbloom::cli {
 namespace {
@@ -26,6 +27,17 @@ bool has_extension(std::string_view path, std::string_view extension) {
   return name.find(fmt::format(".{}.", extension), name.rfind('/') + 1) != std::string::npos;
 }
 
+// Whether a cell is plainly data and no column's name. Text can be either.
+bool looks_like_key(std::string_view cell, const KeyTraits& keys) {
+  if (keys.integer_keys) return has_digit(cell) && std::ranges::none_of(cell, ascii::is_letter);
+  if (keys.type == KeyType::email) return ascii::has_any(cell, "@");
+  return keys.has_comments && ascii::has_any(cell, ".:");
+}
+
+bool is_mostly_separated(const Sample& sample) {
+  return 2 * sample.rows_with_separator() > sample.rows().size();
+}
+
 class LayoutFinder {
  public:
   LayoutFinder(std::string_view start, bool all_there_is, const std::string& name,
@@ -38,13 +50,23 @@ class LayoutFinder {
         keys_(keys),
         choice_(options.column) {
     std::optional<char> separator = take_separator_line();
-    if (options.separator) separator = options.separator;
+    const bool key_may_be_later = choice_.is_named() || (!choice_.numbers().empty() &&
+                                                         std::ranges::min(choice_.numbers()) > 0);
+    const Comments comments = keys.has_comments && key_may_be_later
+                                  ? Comments::hash_lines_but_not_cells
+                                  : line_comments();
+    if (options.separator) {
+      has_other_separator_ =
+          options.is_list &&
+          !is_mostly_separated(Sample(text_, {Syntax::csv, *options.separator}, comments));
+      if (!has_other_separator_) separator = options.separator;
+    }
     is_declared_table_ = separator || has_extension(name, "csv") || has_extension(name, "tsv");
     const std::string_view candidates = separator ? std::string_view(&*separator, 1)
                                         : has_extension(name, "tsv") ? "\t,;|"
                                                                      : usual_separators;
     for (const char candidate : candidates) {
-      samples_.emplace_back(text_, Dialect{Syntax::csv, candidate}, keys.has_comments);
+      samples_.emplace_back(text_, Dialect{Syntax::csv, candidate}, comments);
     }
   }
 
@@ -52,18 +74,25 @@ class LayoutFinder {
     if (choice_.is_whole_line() || samples_.front().rows().empty()) return as_lines();
     if (choice_.is_named()) return by_name();
     if (choice_.is_absent()) return without_column();
-    if (!options_.only_for_tables || table() != nullptr) return by_number();
+    const bool may_be_prose =
+        has_other_separator_ && !is_declared_table_ && keys_.type == KeyType::text;
+    if (!options_.only_for_tables || (table() != nullptr && !may_be_prose)) return by_number();
     if (const Sample* sample = mostly_separated();
         sample != nullptr && keys_.type == KeyType::text) {
-      throw InputError(name_,
-                       fmt::format("rows such as {} could be cells or whole keys: say --separator "
-                                   "if it is a table, or else give --column a name",
-                                   excerpt(text_of(first_wide_row(*sample)))));
+      throw ColumnError(name_,
+                        fmt::format("rows such as {} could be cells or whole keys: say --separator "
+                                    "if it is a table, or else give --column a name",
+                                    excerpt(text_of(first_wide_row(*sample)))));
     }
     return as_lines();
   }
 
  private:
+  [[nodiscard]] Comments line_comments() const {
+    return keys_.has_comments ? Comments::hash_lines : Comments::none;
+  }
+  [[nodiscard]] bool has_own_header() const { return options_.header && !options_.is_list; }
+
   // Excel's "sep=;".
   std::optional<char> take_separator_line() {
     std::string_view line = text_.substr(0, 16);
@@ -82,15 +111,14 @@ class LayoutFinder {
   // The likeliest sample, if most rows have its separator.
   [[nodiscard]] const Sample* mostly_separated() const {
     const std::vector<const Sample*> best = likeliest(samples_);
-    const bool found = !best.empty() && 2 * best[0]->rows_with_separator() > best[0]->rows().size();
-    return found ? best[0] : nullptr;
+    return !best.empty() && is_mostly_separated(*best[0]) ? best[0] : nullptr;
   }
 
   // The sample by which the text is a table of several columns, if it is one. Lines of text have
   // commas too, so it takes more evidence where the user has not said that it is.
   [[nodiscard]] const Sample* table() const {
     const Sample* sample = mostly_separated();
-    if (sample == nullptr || is_declared_table_ || options_.header) return sample;
+    if (sample == nullptr || is_declared_table_ || has_own_header()) return sample;
     if (sample->has_stray_quotes() || sample->reads_as_punctuation()) return nullptr;
     const std::size_t rows = sample->rows().size();
     const bool regular = rows > 1 && 3 * sample->rows_with_usual_cell_count() >= 2 * rows;
@@ -98,35 +126,43 @@ class LayoutFinder {
   }
 
   std::optional<Layout> without_column() {
+    // An address may have a bar before its @, so the parser would take "1|ann@a.org" for one.
+    if (const Sample* barred = mostly_separated();
+        keys_.type == KeyType::email && barred != nullptr && barred->dialect().separator == '|' &&
+        barred->usual_width() > 1) {
+      refuse_table(*barred);
+    }
     const Sample* sample = table();
     if (sample == nullptr) return is_declared_table_ ? as_one_column(samples_.front()) : as_lines();
     const bool is_text = keys_.type == KeyType::text && !is_declared_table_;
     if (sample->usual_width() == 1 && !is_text) return as_one_column(*sample);
     // The parsers of other types refuse a row of several cells, and know "1,000" from one.
     if (!is_declared_table_ && !is_text && keys_.type != KeyType::url) return as_lines();
-    throw InputError(name_,
-                     fmt::format("it is a table, with {} between its columns ({}): choose one with "
-                                 "--column NAME or --column N, or whole lines with --column 0",
-                                 separator_name(sample->dialect().separator),
-                                 excerpt(text_of(first_wide_row(*sample)))));
+    refuse_table(*sample);
+  }
+
+  [[noreturn]] void refuse_table(const Sample& sample) const {
+    throw ColumnError(
+        name_, fmt::format("it is a table, with {} between its columns ({}): choose one with "
+                           "--column NAME or --column N, or whole lines with --column 0",
+                           separator_name(sample.dialect().separator),
+                           excerpt(text_of(first_wide_row(sample)))));
   }
 
   std::optional<Layout> as_one_column(const Sample& sample) {
-    return under_titles(sample, {.dialect = sample.dialect(), .width = 1},
-                        options_.header && !options_.only_for_tables);
+    return under_titles(sample, {.dialect = sample.dialect(), .width = 1}, has_own_header());
   }
 
   std::optional<Layout> as_lines() {
     const bool quotes = is_declared_table_ && !choice_.is_whole_line();
-    const Sample sample(text_, {quotes ? Syntax::csv : Syntax::lines}, keys_.has_comments);
-    return under_titles(sample, {.dialect = sample.dialect()},
-                        options_.header && !options_.only_for_tables);
+    const Sample sample(text_, {quotes ? Syntax::csv : Syntax::lines}, line_comments());
+    return under_titles(sample, {.dialect = sample.dialect()}, has_own_header());
   }
 
   std::optional<Layout> by_number() {
     const std::vector<const Sample*> best = likeliest(samples_);
     if (best.size() > 1) {
-      throw InputError(
+      throw ColumnError(
           name_,
           fmt::format("its columns could be separated by {} or by {}: say which with --separator",
                       separator_name(best[0]->dialect().separator),
@@ -138,19 +174,22 @@ class LayoutFinder {
     const std::size_t most = std::ranges::max(sample.rows(), {}, &Row::cells).cells();
     if (most < needed) {
       if (wants_more(sample)) return std::nullopt;
-      throw InputError(name_, fmt::format("it has no column {}: its first rows have at most {} "
-                                          "({}); name an unusual separator with --separator",
-                                          needed, most, excerpt(text_of(first_wide_row(sample)))));
+      throw ColumnError(name_, fmt::format("it has no column {}: its first rows have at most {} "
+                                           "({}); name an unusual separator with --separator",
+                                           needed, most, excerpt(text_of(first_wide_row(sample)))));
     }
     // These two are common inside the cells of a file with one column.
     if (needed == 1 && samples_.size() > 1 && (separator == ';' || separator == '|') &&
         2 * sample.rows_with_separator() < sample.rows().size()) {
-      throw InputError(name_, fmt::format("only some rows have a {0}: say --separator {0} if it "
-                                          "separates columns, or else --column 0",
-                                          separator_name(separator)));
+      throw ColumnError(name_, fmt::format("only some rows have a {0}: say --separator {0} if it "
+                                           "separates columns, or else --column 0",
+                                           separator_name(separator)));
     }
+    const std::size_t column = choice_.numbers().front();
+    const bool has_header = has_own_header() || (options_.header && is_mostly_separated(sample) &&
+                                                 !has_key(header_of(sample, column), column));
     return under_titles(sample, {.dialect = sample.dialect(), .columns = choice_.numbers()},
-                        options_.header);
+                        has_header);
   }
 
   std::optional<Layout> by_name() {
@@ -180,14 +219,14 @@ class LayoutFinder {
       if (options_.only_for_tables && table() == nullptr) return as_lines();
       const Sample& sample = table() != nullptr ? *table() : samples_.front();
       if (wants_more(sample)) return std::nullopt;
-      throw InputError(
+      throw ColumnError(
           name_,
           fmt::format(
               "it has no column named {}: its header would be {}; --column also takes a number",
               excerpt(options_.column), excerpt(text_of(first_wide_row(sample)))));
     }
     if (best->match.ambiguous) {
-      throw InputError(
+      throw ColumnError(
           name_, line_of(best->row.span.begin),
           fmt::format("several columns are named {}: choose one with --header --column N",
                       excerpt(options_.column)));
@@ -205,7 +244,7 @@ class LayoutFinder {
   // Finds titles and header where no name gives them away.
   std::optional<Layout> under_titles(const Sample& sample, Layout layout, bool has_header) {
     std::optional<Row> last;  // Of the rows above the data.
-    if (has_header && !sample.rows().empty()) last = first_wide_row(sample);
+    if (has_header && !sample.rows().empty()) last = header_of(sample, layout.columns.front());
     if (keys_.integer_keys && (!has_header || sample.usual_width() == 1)) {
       std::optional<Row> last_without_digit;
       std::size_t count = 0;
@@ -225,6 +264,26 @@ class LayoutFinder {
       if (last_without_digit && count <= max_titles) last = last_without_digit;
     }
     return finish(sample, std::move(layout), last, has_header);
+  }
+
+  // The first wide row, unless that is data under a header such as "email,,," or "# id,email".
+  [[nodiscard]] Row header_of(const Sample& sample, std::size_t column) const {
+    const Row& wide = first_wide_row(sample);
+    const std::optional<Row> above = &wide == sample.rows().data()
+                                         ? sample.last_leading_comment()
+                                         : std::optional(*std::prev(&wide));
+    if (!above || above->cells() < wide.filled_width(text_.data())) return wide;
+    if (!keys_.integer_keys && !keys_.has_comments && above->cell(column).size() > 0) {
+      throw ColumnError(
+          name_, line_of(above->span.begin),
+          fmt::format("{} could be a title or the header: choose the column with --column NAME",
+                      excerpt(text_of(*above))));
+    }
+    return has_key(wide, column) ? *above : wide;
+  }
+
+  [[nodiscard]] bool has_key(const Row& row, std::size_t column) const {
+    return looks_like_key(row.cell(column).in(text_.data()), keys_);
   }
 
   // `last` is the last row above the data, which is the header if there is one.
@@ -278,6 +337,7 @@ class LayoutFinder {
   const KeyTraits& keys_;
   ColumnChoice choice_;
   bool is_declared_table_ = false;
+  bool has_other_separator_ = false;  // A LIST that --separator does not fit.
   std::vector<Sample> samples_;
 };
 

@@ -33,11 +33,17 @@ std::size_t count_rows(const std::vector<Row>& rows, Test test) {
 
 }  // namespace
 
-Sample::Sample(std::string_view text, Dialect dialect, bool has_comments)
+Sample::Sample(std::string_view text, Dialect dialect, Comments comments)
     : text_(text), dialect_(dialect) {
   table_.split(text, dialect);
   table_.for_each_row(table_.rows(), [&](const Row& row) {
-    if (has_comments && without_spaces(row.span.in(text.data())).starts_with('#')) {
+    const std::string_view line = without_spaces(row.span.in(text.data()));
+    // Any usual separator will do, so that the samples of one text have the same rows.
+    const bool is_cells =
+        comments == Comments::hash_lines_but_not_cells &&
+        starts_with_hash_cell(line, dialect.separator) &&
+        (row.cells() > 1 || line.find_first_of(usual_separators) != std::string_view::npos);
+    if (comments != Comments::none && line.starts_with('#') && !is_cells) {
       if (rows_.empty()) comment_ = row;
     } else if (row.filled_width(text.data()) > 0) {
       rows_.push_back(row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,18 @@ namespace blockbloom::cli {
 
 inline constexpr std::string_view usual_separators = ",\t;|";
 
+enum class Comments : std::uint8_t {
+  none,
+  hash_lines,
+  // For a key that may be in a later column: see starts_with_hash_cell().
+  hash_lines_but_not_cells,
+};
+
 // The first rows of a text in one dialect, without blank ones.
 class Sample {
  public:
   // `text` has simd::text::padding after it, and outlives the sample.
-  Sample(std::string_view text, Dialect dialect, bool has_comments);
+  Sample(std::string_view text, Dialect dialect, Comments comments);
 
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }

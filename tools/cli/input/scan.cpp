@@ -167,19 +167,23 @@ class TextScan {
       if (fault.is_fatal) throw InputError(row.file, row.line, row.cause);
       if (!handlers.reject) throw InputError(row.file, row.line, explanation(row));
       handlers.reject(row);
-      ++job_.summary.rejected;
     }
     line_ += parser.line_ends();
     if (handlers.progress) handlers.progress(job_.bytes_of_earlier_files + file_.bytes_read());
   }
 
   [[nodiscard]] std::string explanation(const UnreadableRow& row) const {
-    const bool may_be_table = job_.options.column.empty() &&
+    const ScanOptions& options = job_.options;
+    const char* const column_hint = options.is_list ? "--list-column picks the key out of a table; "
+                                                    : "--column picks the key out of a table; ";
+    const char* const header_hint =
+        options.is_list ? "--list-column NAME skips a header; " : "--header skips a header; ";
+    const bool may_be_table = (options.column.empty() || options.only_for_tables) &&
                               row.text.find_first_of(usual_separators) != std::string_view::npos;
     const bool may_be_header = rows_ == 0 && layout_.header.empty();
     return fmt::format("{}: {} ({}{}--rejects FILE sets such rows aside)", excerpt(row.text),
-                       row.cause, may_be_table ? "--column picks the key out of a table; " : "",
-                       may_be_header ? "--header skips a header; " : "");
+                       row.cause, may_be_table ? column_hint : "",
+                       may_be_header ? header_hint : "");
   }
 
   Job& job_;
@@ -220,10 +224,6 @@ void scan_text(Job& job, FileStream& file, Stream& bytes) {
 
 ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
                  const KeyOptions& keys, const ScanHandlers& handlers) {
-  if (options.separator &&
-      std::string_view("\"\r\n").find(*options.separator) != std::string_view::npos) {
-    throw InvalidArgument("--separator cannot be a quote or a line end");
-  }
   Job job{options, keys, handlers, std::vector<Slot>(batch_slots(options.threads))};
   for (const std::string& path : or_standard_input(paths)) {
     FileStream file(path);

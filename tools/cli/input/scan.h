@@ -26,10 +26,13 @@ struct ScanOptions {
   std::string column{};
   // --header: the first row, titles aside, names the columns.
   bool header = false;
-  // --separator: found from the first rows unless given.
+  // --separator: found from the first rows unless given. Never a quote or a line end.
   std::optional<char> separator{};
-  // An input with one column is read as lines, whatever `column` and `header` say, except that a
-  // first row with the column's name is its header.
+  // For the LIST of match, which shares `header` and `separator` with INPUT: they count only where
+  // they fit.
+  bool is_list = false;
+  // With `is_list`, if `column` is shared too. An input with one column is read as lines, except
+  // that a first row with the column's name is its header.
   bool only_for_tables = false;
   unsigned threads = 1;
   // How much a thread reads at once, from 1 to max_row_bytes. It never changes the results.
@@ -67,7 +70,6 @@ struct SkippedRow {
 
 struct ScanSummary {
   std::uint64_t rows = 0;  // With a key.
-  std::uint64_t rejected = 0;
   std::vector<SkippedRow> skipped;
 };
 

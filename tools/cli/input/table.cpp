@@ -82,6 +82,12 @@ std::string_view without_spaces(std::string_view cell) {
   return cell;
 }
 
+bool starts_with_hash_cell(std::string_view row, char separator) {
+  row = without_spaces(row);
+  return separator != ' ' && row.size() > 1 && row[0] == '#' && row[1] != ' ' &&
+         (row[1] != '\t' || separator == '\t');
+}
+
 std::optional<Quoted> quoted_part(std::string_view cell) {
   cell = without_spaces(cell);
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::nullopt;

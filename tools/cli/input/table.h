@@ -93,6 +93,11 @@ inline std::string_view line_ending(std::string_view text, std::size_t end) {
 
 std::string_view without_spaces(std::string_view cell);
 
+// Whether a row starts as "#1001,ann" does, and not as "# a remark". With the key in a later
+// column, it is data and no comment. Not so between spaces, where "#0.0.0.0 a.org" is an entry
+// switched off.
+bool starts_with_hash_cell(std::string_view row, char separator);
+
 // What is between a cell's quotes, if it is wholly in quotes and any others in it are doubled.
 struct Quoted {
   std::string_view inner;

@@ -210,7 +210,8 @@ void refuse_known_binary(const Stream& stream) {
   const std::string_view start = stream.ahead();
   if (has_magic(std::as_bytes(std::span(start)))) {
     throw InputError(stream.name(),
-                     "it is a blockbloom filter, not a list: check the order of the arguments");
+                     "it is a blockbloom filter, not a list: look rows up in it with probe, or "
+                     "check the order of the arguments");
   }
   if (start.starts_with("\xD0\xCF\x11\xE0")) throw InputError(stream.name(), office_document);
   if (starts_with_any(start, {"PAR1\x15", "SQLite format 3\0"sv, "%PDF-1.", "%PDF-2."})) {

@@ -14,6 +14,14 @@ std::size_t count_labels(std::string_view name) {
   return static_cast<std::size_t>(std::ranges::count(name, '.')) + 1;
 }
 
+// An IP address, and then names.
+bool is_hosts_line(std::string_view cell) {
+  const std::string_view first = cell.substr(0, cell.find_first_of(" \t"));
+  const bool is_ipv4 =
+      count_labels(first) == 4 && first.find_first_not_of("0123456789.") == std::string_view::npos;
+  return first.size() < cell.size() && (is_ipv4 || std::ranges::count(first, ':') >= 2);
+}
+
 class DomainReader {
  public:
   static constexpr KeyType type = KeyType::domain;
@@ -61,6 +69,10 @@ class DomainReader {
       return "a wildcard: list the domain without \"*.\", and it matches its subdomains too";
     }
     if (cell.starts_with("//")) return "not a domain name: comment lines start with #";
+    if (is_hosts_line(cell)) {
+      return "a line of a hosts file, which can have several names: pipe the file through "
+             "awk '{sub(/#.*/, \"\"); for (i = 2; i <= NF; i++) print $i}'";
+    }
     if (ascii::has_any(cell, "/:")) {
       return "a URL or a port, not a domain name: give the name alone, or use --type url";
     }

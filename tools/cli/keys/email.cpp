@@ -81,7 +81,7 @@ Cause read_email(std::string_view cell, std::string& key) {
   const std::string_view address = unwrap(cell);
   const std::size_t at = address.rfind('@');
   if (at == 0 || at == std::string_view::npos) {
-    return "not an email address: use --header for a header, or --type domain for domains";
+    return "not an email address: use --type domain for domains";
   }
   if (at > max_mailbox) return "over 255 bytes before the @ of an email address";
   const std::optional<std::string> mailbox = unquote(address.substr(0, at));

@@ -18,7 +18,7 @@ constexpr std::size_t v4_size = 4;
 constexpr std::size_t v6_size = 16;
 constexpr std::string_view mapped_prefix{"\0\0\0\0\0\0\0\0\0\0\xFF\xFF", v6_size - v4_size};
 
-constexpr Cause not_an_address = "not an IP address: use --header for a header, or pick a --column";
+constexpr Cause not_an_address = "not an IP address: correct it, or pick a --column";
 
 // Four decimal parts with no leading zeros.
 bool read_plain_v4(std::string_view text, char* out) {

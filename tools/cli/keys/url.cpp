@@ -120,8 +120,9 @@ struct UrlReader {
 
   static Cause read(std::string_view cell, std::string& key) {
     constexpr Cause no_scheme =
-        "not a URL with a scheme such as https://: add one, or use --header or --type domain";
+        "not a URL with a scheme such as https://: add one, or use --type domain";
     cell = ascii::before_comment(cell);
+    if (ascii::has_any(cell, "\t")) return "a tab in a URL: give one a row, or pick a --column";
     cell = cell.substr(0, cell.find('#'));
     const std::size_t colon = cell.find(':');
     if (colon == npos || !is_scheme(cell.substr(0, colon))) return no_scheme;

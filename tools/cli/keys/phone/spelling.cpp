@@ -243,6 +243,7 @@ void move_context_to_front(std::string& text, Spelling& spelling) {
 
 Cause read_spelling(std::string_view cell, Dialler& dialler, Spelling& spelling) {
   if (cell.size() > max_cell_bytes) return too_long;
+  if (ascii::has_any(unicode::trim(cell), "\t")) return "a tab in a phone number: pick a --column";
   std::string simple = simplify(cell);
   move_context_to_front(simple, spelling);
   const std::string_view text = without_extension(unwrap(simple));
