@@ -19,6 +19,9 @@ constexpr std::size_t stripes = std::size_t{1} << stripe_bits;
 constexpr std::size_t queue_keys = 128;
 // With more threads than this, hashing every key in each would take longer than their cache misses.
 constexpr unsigned most_owners = 4;
+// Numbers go into a filter that is in cache faster than they can be shared out: at 4 MiB, two
+// threads took 1.8 times as long as one.
+constexpr std::size_t least_shared_bytes = std::size_t{16} << 20;
 
 // All filters share these, so that a filter carries no locks, and stays movable.
 std::mutex& lock_for(const std::byte* blocks, std::size_t stripe) {
@@ -86,7 +89,9 @@ void Filter::insert_concurrently(const Keys& keys) noexcept {
 void Filter::insert(const Keys& keys, Threads threads) {
   require_threads(threads);
   if (threads.count == 1 || keys.size() <= rows_worth_a_thread) return insert(keys);
-  if (threads.count > most_owners || KeyReader(keys).holds_strings()) {
+  const bool strings = KeyReader(keys).holds_strings();
+  if (!strings && size_bytes() < least_shared_bytes) return insert(keys);
+  if (strings || threads.count > most_owners) {
     sum_in_parallel(keys, threads, [this](const Keys& slice, std::size_t) {
       insert_concurrently(slice);
       return slice.size();

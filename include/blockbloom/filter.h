@@ -53,7 +53,8 @@ class Filter : public FilterView {
   }
   void insert(const Keys& keys) noexcept;
 
-  // Builds in parallel, in place. The bytes are those of a serial build.
+  // Builds in parallel, in place, where the batch and the filter are large enough to gain by it.
+  // The bytes are those of a serial build.
   void insert(const Keys& keys, Threads threads);
 
   // Safe to call from several threads at once, with the bytes of a serial build once all have

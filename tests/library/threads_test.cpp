@@ -40,7 +40,7 @@ TEST_P(Parallel, CallsMatchSerialOnes) {
   const Bytes valid = bitmap_where(numbers.size() + 3, [](std::size_t i) { return i % 7 != 0; });
   for (const Keys& keys :
        {Keys(numbers), Keys(strings), Keys(numbers).with_validity(valid.data(), 3)}) {
-    for (const Plan& shape : {plan(140'000, 0.01), plan(500'000, 1e-5), Plan{2, 8}}) {
+    for (const Plan& shape : {plan(140'000, 0.01), plan(5'000'000, 1e-5), Plan{2, 8}}) {
       Filter serial(shape);
       serial.insert(keys.slice(0, 140'000));
       const Bytes expected = answers(serial, keys);
