@@ -82,8 +82,9 @@ std::unique_ptr<Stream> decode_by_byte_order_mark(Stream& stream) {
 
 std::string folded_name(std::string_view name) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* folder = icu::Normalizer2::getNFKCCasefoldInstance(status);
-  if (U_FAILURE(status)) throw std::bad_alloc();
+  // A static, because ThreadSanitizer cannot see ICU's own guard.
+  static const icu::Normalizer2* const folder = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  if (folder == nullptr) throw std::bad_alloc();
   std::string folded;
   return folder->normalize(from_utf8(name), status).trim().toUTF8String(folded);
 }
