@@ -11,7 +11,9 @@ function(blockbloom_add_fuzzer name)
     add_dependencies(fuzzers ${name})
     set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${name}_corpus)
     file(MAKE_DIRECTORY ${corpus})
-    add_test(NAME ${name} COMMAND ${name} -max_total_time=${BLOCKBLOOM_FUZZ_SECONDS} ${corpus})
+    # Left to grow slowly, inputs stay under 100 bytes for minutes: less than one batch.
+    add_test(NAME ${name}
+             COMMAND ${name} -len_control=0 -max_total_time=${BLOCKBLOOM_FUZZ_SECONDS} ${corpus})
     set_tests_properties(${name} PROPERTIES LABELS fuzz)
   else()
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARG_UNPARSED_ARGUMENTS})
