@@ -44,20 +44,24 @@ std::uint64_t fill_by_tiling(Subject& subject, const Design& design, const Shape
 
 std::map<std::string, double> measure_rate(Subject& subject, KeyType type, const Effort& effort) {
   KeySource source(type);
-  std::uint64_t strangers = 0;
+  std::uint64_t non_members = 0;
   std::uint64_t hits = 0;
   // The floor is cheap at high rates, and brings their error down to 1%.
-  while (strangers < effort.max_strangers && (hits < effort.false_hits || strangers < 1'000'000)) {
-    hits += subject.probe(source.mixture(fill_step_keys, 0, 0), {});
-    strangers += fill_step_keys;
+  const std::uint64_t most = type.file ? type.file->members() : effort.max_non_members;
+  while (non_members < most && (hits < effort.false_hits || non_members < 1'000'000)) {
+    const std::size_t count = std::min(fill_step_keys, most - non_members);
+    hits += subject.probe(source.mixture(count, 0, 0), {});
+    non_members += count;
   }
   return {{"false_hits", static_cast<double>(hits)},
-          {"measured_rate", static_cast<double>(hits) / static_cast<double>(strangers)}};
+          {"measured_rate", static_cast<double>(hits) / static_cast<double>(non_members)}};
 }
 
 Filled fill(Subject& subject, const Design& design, const Shape& shape, const Effort& effort) {
   std::uint64_t members = shape.load;
-  if (shape.bytes > effort.largest_real_fill && !subject.writable_bytes().empty()) {
+  if (subject.size_bytes() == 0) return {members, {}};  // it only hashes
+  if (shape.bytes > effort.largest_real_fill && shape.key_type.file == nullptr &&
+      !subject.writable_bytes().empty()) {
     members = fill_by_tiling(subject, design, shape);
   } else {
     insert_members(subject, shape.key_type, 0, members);
@@ -74,7 +78,7 @@ double bytes_per_key_at(const Design& design, double rate, const Effort& effort)
   static std::map<std::pair<std::string, double>, double> known;
   constexpr std::uint64_t load = 500'000;
   constexpr std::uint64_t nearby_load = load + load / 20;
-  const auto [entry, is_new] = known.try_emplace({design.name, rate}, -std::log2(rate) / 5);
+  const auto [entry, is_new] = known.try_emplace({design.family(), rate}, -std::log2(rate) / 5);
   double& bytes_per_key = entry->second;
   for (int step = 0; is_new && step < 3; ++step) {
     const Shape shape = {static_cast<std::size_t>(bytes_per_key * load), load};

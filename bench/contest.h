@@ -16,11 +16,12 @@ namespace blockbloom::bench {
 struct Effort {
   bool full = false;
   int rounds = 5;
+  std::string key_file{};  // to race on those keys alone
   // A larger filter gets copies of a smaller one's bits, and then some keys of its own.
   std::size_t largest_real_fill = std::size_t{32} << 20;
   // A rate is measured until it rests on so many false hits, or the probes run out.
   std::uint64_t false_hits = 400;
-  std::uint64_t max_strangers = std::uint64_t{1} << 25;
+  std::uint64_t max_non_members = std::uint64_t{1} << 25;
 };
 
 struct Workload {

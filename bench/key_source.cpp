@@ -26,27 +26,49 @@ Keys converted(std::span<const std::uint64_t> integers, std::vector<T>& keys, Co
 
 const Chunk& KeySource::members(std::uint64_t first, std::size_t count) {
   integers_.resize(count);
-  for (std::uint64_t& key : integers_) key = scramble(first++);
-  return convert(count);
+  for (std::uint64_t& key : integers_) key = type_.file ? 2 * first++ : scramble(first++);
+  return type_.file ? from_file(count) : convert(count);
 }
 
 const Chunk& KeySource::mixture(std::size_t count, double hit_rate, std::uint64_t members) {
   const auto threshold = static_cast<std::uint64_t>(hit_rate * 0x1p32);
   std::uint64_t member = next_member_;
-  std::uint64_t stranger = next_stranger_;
+  std::uint64_t non_member = next_non_member_;
   std::size_t hits = 0;
   integers_.resize(count);
   for (std::uint64_t& key : integers_) {
-    key = scramble(stranger++);
-    // Multiplied, so that the strangers that remain have no bias in any bit.
-    if (key * 0x9E3779B97F4A7C15 >> 32 >= threshold) continue;
+    const std::uint64_t random = scramble(non_member++);
+    // Multiplied, so that the non-members that remain have no bias in any bit.
+    if (random * 0x9E3779B97F4A7C15 >> 32 >= threshold) {
+      key = type_.file ? 2 * (non_member % type_.file->members()) + 1 : random;
+      continue;
+    }
     if (member >= members) member = 0;
-    key = scramble(member++);
+    key = type_.file ? 2 * member++ : scramble(member++);
     ++hits;
   }
   next_member_ = member;
-  next_stranger_ = stranger;
-  return convert(hits);
+  next_non_member_ = non_member;
+  return type_.file ? from_file(hits) : convert(hits);
+}
+
+// Replaces places in the file with the keys there. Strings are copied end to end, as in a column.
+const Chunk& KeySource::from_file(std::size_t members) {
+  const KeyFile& file = *type_.file;
+  if (file.strings().empty()) {
+    for (std::uint64_t& key : integers_) key = file.integers()[key];
+    return convert(members);
+  }
+  std::size_t bytes = 0;
+  for (const std::uint64_t place : integers_) bytes += file.strings()[place].size();
+  characters_.resize(bytes);
+  strings_.clear();
+  char* next = characters_.data();
+  for (const std::uint64_t place : integers_) {
+    strings_.emplace_back(next, file.strings()[place].size());
+    next = std::ranges::copy(file.strings()[place], next).out;
+  }
+  return chunk_ = {strings_, integers_, strings_, members};
 }
 
 const Chunk& KeySource::convert(std::size_t members) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bench/key_file.h"
 #include "blockbloom/keys.h"
 
 namespace blockbloom::bench {
@@ -16,24 +17,25 @@ struct KeyType {
   Keys::Format format = Keys::Format::int64;  // or uint32, float64, hash, string_view, offsets32
   std::size_t shortest = 8;                   // a string's bytes, from 8 to 128
   std::size_t longest = 8;
+  const KeyFile* file = nullptr;  // in place of random keys; the format is int64 or string_view
 };
 
 // The same keys in the forms that different libraries take.
 struct Chunk {
   Keys keys;
-  std::span<const std::uint64_t> integers;    // random bits, so they also serve as ready hashes
+  std::span<const std::uint64_t> integers;    // if random, they also serve as ready hashes
   std::span<const std::string_view> strings;  // empty unless the keys are strings
   std::size_t members;                        // how many of the keys must hit
 };
 
-// Members are numbered from 0, and no stranger equals one. A chunk lasts until the next call.
+// Members are numbered from 0, and no non-member equals one. A chunk lasts until the next call.
 class KeySource {
  public:
   explicit KeySource(KeyType type) : type_(type) {}
 
   const Chunk& members(std::uint64_t first, std::size_t count);
 
-  // New strangers. At random rows, `hit_rate` of them, the first `members` members take turns.
+  // New non-members. At random rows, `hit_rate` of them, the first `members` members take turns.
   const Chunk& mixture(std::size_t count, double hit_rate, std::uint64_t members);
 
   // The last one made.
@@ -42,10 +44,11 @@ class KeySource {
  private:
   const Chunk& convert(std::size_t members);
   void spell_strings();
+  const Chunk& from_file(std::size_t members);
 
   KeyType type_;
   std::uint64_t next_member_ = 0;
-  std::uint64_t next_stranger_ = std::uint64_t{1} << 63;
+  std::uint64_t next_non_member_ = std::uint64_t{1} << 63;
   std::vector<std::uint64_t> integers_;
   std::vector<std::uint32_t> narrow_integers_;
   std::vector<double> doubles_;

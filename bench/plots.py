@@ -11,13 +11,18 @@ from tables import size_text
 
 # Label, colour and marker. The colours are Okabe and Ito's, which suit colour-blind readers.
 STYLES = {
-    "blockbloom-k8": ("blockbloom, k = 8", "#0072B2", "o"),
-    "blockbloom-k16": ("blockbloom, k = 16", "#56B4E9", "o"),
+    "fast": ("blockbloom, fast plan", "#0072B2", "o"),
+    "smallest": ("blockbloom, smallest plan", "#56B4E9", "o"),
+    "4x32": ("blockbloom 4x32", "#0072B2", "o"),
+    "8x32": ("blockbloom 8x32", "#004466", "o"),
+    "8x64": ("blockbloom 8x64", "#56B4E9", "o"),
+    "16x32": ("blockbloom 16x32", "#8E7CC3", "o"),
     "classic": ("blockbloom ClassicFilter", "#000000", "o"),
-    "boost-native-32x4": ("Boost fast_multiblock32<4>", "#E69F00", "v"),
-    "boost-native-32x8": ("Boost fast_multiblock32<8>", "#D55E00", "s"),
-    "boost-native-64x8": ("Boost fast_multiblock64<8>", "#E69F00", "D"),
-    "boost-native-32x16": ("Boost fast_multiblock32<16>", "#8C4A00", "^"),
+    "boost-4x32": ("Boost fast_multiblock32<4>", "#E69F00", "v"),
+    "boost-8x32": ("Boost fast_multiblock32<8>", "#D55E00", "s"),
+    "boost-8x64": ("Boost fast_multiblock64<8>", "#E69F00", "D"),
+    "boost-16x32": ("Boost fast_multiblock32<16>", "#8C4A00", "^"),
+    "one-word": ("four bits in one word", "#B2182B", "d"),
     "acero": ("Arrow Acero, handed hashes", "#009E73", "P"),
     "libparquet": ("libparquet", "#CC79A7", "X"),
     "libbloom": ("libbloom", "#777777", "*"),
@@ -25,14 +30,16 @@ STYLES = {
 }
 # A rate that rests on fewer is too uncertain to draw.
 MIN_FALSE_HITS = 20
-THROUGHPUT = "million keys a second, one thread"
+THROUGHPUT = "million keys per second, one thread"
 
 
 def series(results: Results, races: str) -> dict[str, list[Case]]:
-    """Each filter's fastest call in each race."""
+    """Each filter's fastest build and call in each race."""
     found = {
         name: [
-            case for race in results.races(races) if (case := results.fastest(f"{race}/{name}/*"))
+            case
+            for race in results.races(races)
+            if (case := results.fastest(f"{race}/{name}[/@]*"))
         ]
         for name in STYLES
     }
@@ -91,9 +98,9 @@ def rate_against_throughput(results: Results, figure: Figure) -> None:
     axes.set(xscale="log", xlabel="measured false-positive rate (lower to the right)")
     axes.set(ylabel=THROUGHPUT, ylim=(0, None))
     axes.invert_xaxis()
-    axes.set_title(
-        "Probes in cache: filters of 131,072 64-bit keys, at 6 bits a key and up", loc="left"
-    )
+    keys = results.context.get("keys")
+    subject = f"half of your {keys}" if keys else "131,072 random 64-bit keys"
+    axes.set_title(f"Probes of a filter of {subject}, at 6 bits per key and up", loc="left")
 
 
 def rate_against_bits(results: Results, figure: Figure) -> None:
@@ -104,7 +111,7 @@ def rate_against_bits(results: Results, figure: Figure) -> None:
         modelled = [case for case in cases if case.facts["modelled_rate"]]
         xs = [case.bits_per_key for case in modelled]
         axes.plot(xs, [c.facts["modelled_rate"] for c in modelled], color=STYLES[name][1], lw=1)
-    axes.set(yscale="log", xlabel="bits a key", ylabel="false-positive rate")
+    axes.set(yscale="log", xlabel="bits per key", ylabel="false-positive rate")
     axes.set_title("Measured rates (marks) and each library's own model (lines)", loc="left")
 
 
@@ -118,14 +125,17 @@ def throughput_against_size(results: Results, figure: Figure) -> None:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
-        axes.set_title(f"{operation.capitalize()}, about 10 bits a key", loc="left")
+        axes.set_title(f"{operation.capitalize()}, at a rate of about 1%", loc="left")
     panels[0].set_ylabel(THROUGHPUT)
 
 
 def save_plots(results: Results, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
-    for plot in (rate_against_throughput, rate_against_bits, throughput_against_size):
+    plots = [rate_against_throughput, rate_against_bits]
+    if results.races("size/*"):
+        plots.append(throughput_against_size)
+    for plot in plots:
         figure = Figure(figsize=(10, 5), layout="constrained")
         plot(results, figure)
         legend = figure.axes[0].get_legend_handles_labels()

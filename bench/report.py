@@ -8,7 +8,7 @@ from pathlib import Path
 
 from plots import save_plots
 from results import Results
-from tables import all_tables, every_case
+from tables import all_tables, every_case, machine, own_keys
 
 ROOT = Path(__file__).resolve().parent.parent
 MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -25,7 +25,12 @@ def refresh_docs(tables: dict[str, str], plots: list[Path]) -> None:
 
 def write_report(raws: list[Path], docs: bool) -> None:
     results = Results(*raws)
-    tables = all_tables(results)
+    has_own_keys = "keys" in results.context
+    tables = (
+        {"machine": machine(results), "summary": own_keys(results)}
+        if has_own_keys
+        else all_tables(results)
+    )
     plots = save_plots(results, raws[0].parent)
     sections = [f"## {name.replace('_', ' ')}\n\n{table}" for name, table in tables.items()]
     sections += [f"![{plot.stem}]({plot.name})" for plot in plots]
@@ -34,8 +39,9 @@ def write_report(raws: list[Path], docs: bool) -> None:
     report.write_text("\n\n".join(sections), encoding="utf-8")
     if docs:
         refresh_docs(tables, plots)
-    for name in ("kernels", "summary", "missed"):
-        print(f"{name}:\n\n{tables[name]}\n")
+    if has_own_keys:
+        print(f"Read {results.context['keys']}: half are inserted, and half probed.")
+    print(f"{tables['machine']}\n\n{tables['summary']}\n\nThe plot is {plots[0]}")
     print(f"The whole report is {report}")
 
 

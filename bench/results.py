@@ -19,7 +19,6 @@ class Case:
 
     name: str
     ns: float  # for a key, or for a byte
-    best_ns: float
     median_ns: float
     facts: dict[str, float]
 
@@ -34,6 +33,11 @@ class Case:
     @property
     def filter(self) -> str:
         return self.name.split("/")[3]
+
+    @property
+    def family(self) -> str:
+        """The filter, whichever compiler built it."""
+        return self.filter.split("@")[0]
 
     @property
     def call(self) -> str:
@@ -60,7 +64,7 @@ class Results:
             times = sorted(run["ns_per_item"] for run in runs)
             facts = {fact: runs[0][fact] for fact in FACTS if fact in runs[0]}
             self.cases[name] = Case(
-                name, times[len(times) // 4], times[0], statistics.median(times), facts
+                name, times[len(times) // 4], statistics.median(times), facts
             )
 
     def matching(self, pattern: str) -> list[Case]:

@@ -11,15 +11,16 @@ from results import Results
 
 # Two builds are compared in cache, where the code decides the speed.
 COMPARED_CASES = (
-    "^(headline|low-rate|hits|strings|key-type|parquet|counting)/L[12][^/]*/[a-z]+/"
-    "(blockbloom-k[0-9]+|parquet|counting)/"
+    "^(headline|strings|key-type|parquet|counting)/L[12][^/]*/[a-z]+/"
+    "(fast|smallest|parquet|counting)/"
 )
 COMPARISON_TURNS = 5
 TOLERATED_SLOWDOWN = 1.15
 
 
 def run(harness: Path, output: str, cases: str, rounds: int, args: argparse.Namespace) -> Path:
-    raw = harness.with_name(output)
+    raw = harness.parent / output
+    raw.parent.mkdir(exist_ok=True)
     command = [
         str(harness.absolute()),
         f"--rounds={args.rounds or rounds}",
@@ -27,6 +28,7 @@ def run(harness: Path, output: str, cases: str, rounds: int, args: argparse.Name
         f"--benchmark_filter={args.only or cases}",
         f"--benchmark_out={raw}",
         *(["--full"] if args.full else []),
+        *([f"--keys={args.keys}"] if args.keys else []),
     ]
     # Google Benchmark's own output has a line for every round of every case.
     process = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -40,7 +42,7 @@ def print_cases(results: Results) -> None:
         cases = results.matching(f"{race}/*")
         print(race)
         for case in cases:
-            line = f"  {case.filter + '/' + case.call:40} {case.ns:8.3f} ns"
+            line = f"  {case.filter + '/' + case.call:48} {case.ns:8.3f} ns"
             line += f" {case.ns / cases[0].ns:6.2f}x  (median {case.median_ns:6.2f})"
             if case.facts.get("modelled_rate"):
                 line += f"  {case.bits_per_key:5.1f} bits  rate {case.facts['measured_rate']:.2e}"
@@ -74,13 +76,14 @@ def main() -> None:
     parser.add_argument("harness", type=Path, help="the blockbloom_bench program")
     parser.add_argument("--full", action="store_true", help="the long run")
     parser.add_argument("--docs", action="store_true", help="refresh the docs' tables and plots")
+    parser.add_argument("--keys", type=Path, metavar="FILE", help="race on your keys, one per line")
     parser.add_argument("--only", metavar="REGEX", help="run and list only the cases that match")
     parser.add_argument("--against", type=Path, metavar="HARNESS", help="compare another build")
     parser.add_argument("--rounds", type=int, help="how often each case is timed")
     parser.add_argument("--seconds", type=float, help="how long each case is timed, each round")
     args = parser.parse_args()
-    if args.docs and (args.only or args.against):
-        parser.error("--docs needs a whole run, without --only or --against")
+    if args.docs and (args.only or args.against or args.keys):
+        parser.error("--docs needs a whole run, without --only, --against or --keys")
 
     rounds = 15 if args.full else 6
     if args.against:
@@ -90,8 +93,9 @@ def main() -> None:
     else:
         from report import write_report  # only a whole run needs matplotlib
 
-        print("Running every benchmark. Leave the machine idle for some minutes.", file=sys.stderr)
-        write_report([run(args.harness, "results.json", ".", rounds, args)], args.docs)
+        print("Leave the machine idle. This can take some minutes.", file=sys.stderr)
+        output = "your-keys/results.json" if args.keys else "results.json"
+        write_report([run(args.harness, output, ".", rounds, args)], args.docs)
 
 
 if __name__ == "__main__":

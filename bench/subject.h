@@ -14,15 +14,23 @@
 #include <vector>
 
 #include "bench/key_source.h"
+#include "blockbloom/filter.h"
 
 namespace blockbloom::bench {
 
 enum class Method : std::uint8_t {
   batch,
   single,           // a plain loop of one-key calls
+  inlined,          // the same, through Call::loops
   select,           // row indices in place of a bitmap
   library_threads,  // the library starts the threads
   caller_threads,   // the harness does
+};
+
+// Our single-key calls, as one compiler inlines them.
+struct SingleKeyLoops {
+  std::size_t (*probe)(const FilterView&, const Chunk&) = nullptr;
+  void (*insert)(Filter&, const Chunk&) = nullptr;
 };
 
 // One way to call a filter.
@@ -34,6 +42,7 @@ struct Call {
   std::string_view kernel = {};    // blockbloom's; empty for the default
   std::size_t prefetch_ahead = 0;  // 0 for none; where a filter offers the choice
   bool prefetch_to_l2 = false;     // the limit's: in place of L1
+  SingleKeyLoops loops = {};
 };
 
 class Subject {
@@ -74,6 +83,9 @@ struct Design {
   std::string name;
   std::function<std::unique_ptr<Subject>(const Shape&)> make;
   std::vector<Call> calls = {Call{}};
+
+  // The name without its build. Designs of one family set the same bits.
+  [[nodiscard]] std::string family() const { return name.substr(0, name.find('@')); }
 
   [[nodiscard]] Design with(std::vector<Call> other_calls) const {
     return {name, make, std::move(other_calls)};

@@ -1,13 +1,12 @@
-"""The report's tables, as Markdown."""
+"""The report's tables, as Markdown. A row is left out if one of its cases did not run."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-import targets
 from results import Case, Results
-from targets import Row
 
-PEERS = ("boost-", "acero", "libparquet", "libbloom")
+PEERS = ("boost-", "one-word", "acero", "libparquet", "libbloom")
+OPERATIONS = ("probe", "insert")
+LEVELS = ("L1", "L2", "L3", "DRAM")
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -22,124 +21,151 @@ def size_text(size: float) -> str:
     return f"{size / 1024**unit:.3g} {('B', 'KiB', 'MiB', 'GiB')[unit]}"
 
 
-def label_text(row: Row) -> str:
-    return re.sub(r"^\d{5,}", lambda size: size_text(int(size[0])), row.label)
-
-
-def time_text(case: Case) -> str:
-    if case.race.startswith("whole/"):
-        return f"{1 / case.ns:.1f} GB/s"
-    return f"{case.ns:.{2 if case.ns < 10 else 1}f} ns"
+def time_text(case: Case | None) -> str:
+    return f"{case.ns:.{2 if case.ns < 10 else 1}f}" if case else ""
 
 
 def rate_text(rate: float) -> str:
-    return f"{rate:.2%}" if rate >= 1e-3 else f"{rate:.1e}"
+    return f"{rate:.2%}" if rate >= 5e-4 else f"{rate:.1e}"
 
 
-def quality_text(results: Results, case: Case) -> str:
-    """The rate and size of a case's filter, which are measured along with its probes."""
-    probe = results.fastest(f"{case.race.rsplit('/', 1)[0]}/probe/{case.filter}/*")
-    if not probe:
-        return ""
-    return f"{rate_text(probe.facts['measured_rate'])}, {probe.bits_per_key:.1f} bits"
+def quality_text(probe: Case) -> str:
+    """A filter's rate is measured along with its probes."""
+    return f"{rate_text(probe.facts['measured_rate'])}, {probe.bits_per_key:.1f}"
 
 
-def ratio_text(row: Row) -> str:
-    return f"{row.ratio:.2f}x the {'time' if row.goal.is_cost else 'speed'}"
+def speed_text(ours: Case | None, rival: Case | None) -> str:
+    return f"{time_text(ours)} ({rival.ns / ours.ns:.1f}x)" if ours and rival else time_text(ours)
 
 
-def goal_text(row: Row) -> str:
-    if row.goal.bound is None:
-        return ""
-    verdict = "held" if row.reaches_bound else "held, at the limit" if row.holds else "**missed**"
-    return f"{'≤' if row.goal.is_cost else '≥'} {row.goal.bound:g}x: {verdict}"
+def best_peer(results: Results, race: str, build: str = "*") -> Case | None:
+    peers = [case for case in results.matching(f"{race}/*@*-{build}/*") if is_peer(case)]
+    return min(peers, key=lambda case: case.ns, default=None)
 
 
-def case_text(results: Results, case: Case, name: str, with_quality: bool) -> str:
-    name = re.sub(r"(^|/)batch$", "", name)
-    quality = f" ({quality_text(results, case)})" if with_quality else ""
-    return time_text(case) + (f" `{name}`" if name else "") + quality
-
-
-def target_table(results: Results, rows: Sequence[Row]) -> str:
-    has_limit = any(row.limit_ns for row in rows)
-    lines = []
-    for row in rows:
-        ours, rival = row.ours, row.rival
-        same_filter = ours.filter == rival.filter
-        rival_name = rival.call if same_filter else f"{rival.filter}/{rival.call}"
-        with_quality = not same_filter and "measured_rate" in ours.facts
-        lines.append(
-            [
-                label_text(row),
-                case_text(results, ours, ours.call, with_quality),
-                case_text(results, rival, rival_name, with_quality),
-                ratio_text(row),
-                *([f"{row.share_of_limit:.0%}"] if has_limit else []),
-                goal_text(row),
-            ]
-        )
-    limit = ["Of the limit"] if has_limit else []
-    return markdown(["Case", "blockbloom", "Against", "Ratio", *limit, "Target"], lines)
+def is_peer(case: Case) -> bool:
+    return case.filter.startswith(PEERS)
 
 
 def summary(results: Results) -> str:
-    """The headline in few columns."""
-    rows = list(targets.headline(results))
-    lines = []
-    for probe, insert in zip(rows[::2], rows[1::2], strict=True):
-        cells = [f"{probe.ours.point}, {size_text(probe.ours.facts['bytes'])}"]
-        for row in (probe, insert):
-            cells += [time_text(row.ours), time_text(row.rival), f"{row.ratio:.1f}x"]
-        lines.append(cells)
-    against = ["Boost.Bloom", "Speed-up"]
-    return markdown(["Filter in", "Probe", *against, "Insert", *against], lines)
+    """Both plans at 1%, on the fastest kernel and on AVX2."""
+    rows = []
+    kernels = {results.context["kernel"]: "*", "avx2": "avx2"}
+    for kernel, build in kernels.items():
+        for plan in ("fast", "smallest"):
+            cells = [
+                " / ".join(
+                    speed_text(results.fastest(f"{race}/{plan}/{kernel}"), best_peer(results, race, build))
+                    for race in results.races(f"headline/{level}:1%/*")
+                )
+                for level in LEVELS
+            ]
+            if large := results.fastest(f"headline/L3:1%/probe/{plan}/{kernel}"):
+                rows.append([f"`{kernel}`", plan, f"{large.bits_per_key:.1f}", *cells])
+    return markdown(["Kernel", "Plan", "Bits per key", *LEVELS], rows)
 
 
-def grid(cases: Iterable[Case], by_point: bool = False) -> str:
-    """Nanoseconds a key: a row for each call (or point), and a column for each race."""
-    cells: dict[str, dict[str, str]] = {}
-    for case in cases:
-        operation = case.race.split("/")[2]
-        name = f"{case.filter}/{case.call}"
-        row, column = (case.point, operation) if by_point else (name, f"{case.point} {operation}")
-        cells.setdefault(row, {})[column] = f"{case.ns:.2f}"
-    columns = list(next(iter(cells.values()), {}))
-    lines = ([f"`{row}`", *(cells[row].get(column, "") for column in columns)] for row in cells)
-    return markdown(["ns a key", *columns], lines)
+def headline(results: Results, kernel: str, build: str) -> str:
+    rows = []
+    for rate in ("1%", "0.1%", "1e-5"):
+        for level in LEVELS:
+            races = [f"headline/{level}:{rate}/{operation}" for operation in OPERATIONS]
+            peers = [best_peer(results, race, build) for race in races]
+            cells = [f"{rate}, {level}"]
+            for plan in ("fast", "smallest"):
+                ours = [results.fastest(f"{race}/{plan}/{kernel}") for race in races]
+                if ours[0]:
+                    cells += [" / ".join(map(speed_text, ours, peers)), quality_text(ours[0])]
+            if len(cells) > 1 and peers[0] and peers[1]:
+                names = " / ".join(dict.fromkeys(peer.family for peer in peers if peer))
+                cells += [f"{' / '.join(map(time_text, peers))} {names}", quality_text(peers[0])]
+                limits = (results.fastest(f"{race}/limit/*") for race in races)
+                rows.append([*cells, " / ".join(map(time_text, limits))])
+    quality = "Rate, bits"
+    return markdown(["", "Fast", quality, "Smallest", quality, "Best peer", quality, "Limit"], rows)
 
 
-def growing_memory(results: Results) -> str:
-    lines = []
-    for rate, bound in targets.GROWING_MEMORY_BOUNDS.items():
-        for case in results.matching(f"growing/{rate}:10000-fold/probe/growing/*"):
-            worst = case.facts["worst_memory"]
-            verdict = f"≤ {bound:g}x: {'held' if worst <= bound else '**missed**'}"
-            lines.append([rate, f"{case.facts['stages']:.0f}", f"{worst:.2f}x", verdict])
-    return markdown(["Rate", "Stages at the end", "Most memory", "Target"], lines)
+def pairs(results: Results, rows: dict[str, str], columns: Sequence[str]) -> str:
+    """Probe / insert times. A row's pattern has a place for the column, and * for the operation."""
+
+    def cell(pattern: str) -> str:
+        cases = (results.fastest(pattern.replace("*", operation, 1)) for operation in OPERATIONS)
+        return " / ".join(time_text(case) or "-" for case in cases)
+
+    lines = ([name, *(cell(row.format(column)) for column in columns)] for name, row in rows.items())
+    return markdown(["", *columns], lines)
 
 
-def missed(results: Results) -> str:
-    lines = [
-        [table.__name__.replace("_", " "), label_text(row), ratio_text(row), goal_text(row)]
-        for table in targets.TABLES
-        for row in table(results)
-        if not row.holds
+def single_keys(results: Results) -> str:
+    rows = {
+        "An integer, inlined": "single/{}:integer/*/fast/inlined*",
+        "The same, smallest plan": "single/{}:integer/*/smallest/inlined*",
+        "An integer, not inlined": "single/{}:integer/*/fast/single",
+        "Boost.Bloom, an integer": "single/{}:integer/*/boost-*",
+        "A ready `Hash`, inlined": "single/{}:hash/*/fast/inlined*",
+        "Boost.Bloom, a ready hash": "single/{}:hash/*/boost-8x32-ready*",
+    }
+    return pairs(results, rows, LEVELS[:3])
+
+
+def batches(results: Results) -> str:
+    rows = {
+        "Batches of 16": "batch/{}/*/fast/batch-16",
+        "Batches of 1,024": "batch/{}/*/fast/batch-1024",
+        "One large batch": "batch/{}/*/fast/batch",
+        "The same through `select`": "batch/{}/*/fast/select",
+        "`uint32_t`": "key-type/{}:uint32/*/fast/*",
+        "`double`": "key-type/{}:double/*/fast/*",
+    }
+    return pairs(results, rows, ("L2", "DRAM"))
+
+
+def threads(results: Results) -> str:
+    rows = {
+        "One thread": "threads/{}/*/fast/batch",
+        "`Threads{2}`": "threads/{}/*/fast/threads-2",
+        "`insert_concurrently`, one caller": "threads/{}/*/fast/concurrent-1",
+        "The same, two callers": "threads/{}/*/fast/concurrent-2",
+    }
+    return pairs(results, rows, LEVELS[1:])
+
+
+def strings(results: Results) -> str:
+    rows = []
+    for race in results.races("strings/L2:*"):
+        cells = [race.split("/")[1].removeprefix("L2:"), time_text(results.fastest(f"{race}/hashing/*"))]
+        for at in (race, race.replace("L2", "DRAM")):
+            cells.append(speed_text(results.fastest(f"{at}/fast/*"), best_peer(results, at)))
+        rows.append(cells)
+    return markdown(["Bytes", "Hashing alone", "Probe, L2", "Probe, DRAM"], rows)
+
+
+def others(results: Results) -> str:
+    """The range, over its races, of one case's time over another's."""
+    comparisons = [
+        ("`ParquetFilter`, probe and insert", "libparquet", "parquet/*", "parquet/*", "libparquet/*"),
+        ("`ClassicFilter`, probe and insert", "libbloom", "size/*", "classic/*", "libbloom/*"),
+        ("The same", "the smallest plan", "size/*", "classic/*", "smallest/*"),
+        ("`CountingFilter`, insert", "a plain insert", "counting/*", "counting/insert", "8x64/*"),
+        ("`GrowingFilter`, probe", "a planned filter", "growing/*", "growing/*", "*x[36]?/*"),
+        ("A mapped file, probe", "one in memory", "mapped/*", "mapped/*", "8x64/*"),
+        ("The C API", "C++", "c-api/*", "c-api/batch*", "8x64/batch*"),
+        ("`statistics`", "`memchr`", "whole/*", "*/statistics", "*/memchr"),
+        ("`merge`", "`memcpy`", "whole/*", "*/union", "*/memcpy"),
+        ("`load`, with its checksums", "`read`", "whole/*", "*/load", "*/read"),
     ]
-    return markdown(["Table", "Case", "Ratio", "Target"], lines) if lines else "None."
-
-
-def lost(results: Results) -> str:
-    """Each race in which a peer beats every call of ours, at whatever rate."""
-    lines = []
-    for race in results.races("*"):
-        cases = sorted(results.matching(f"{race}/*"), key=lambda case: case.ns)
-        first, *others = (case for case in cases if case.filter != "limit")
-        ours = next((case for case in others if not case.filter.startswith(PEERS)), None)
-        if ours and first.filter.startswith(PEERS):
-            sides = (case_text(results, case, case.filter, True) for case in (ours, first))
-            lines.append([f"`{race}`", *sides])
-    return markdown(["Race", "Our fastest", "The winner"], lines) if lines else "None."
+    rows = []
+    for name, against, races, ours, rival in comparisons:
+        ratios = sorted(
+            case.ns / other.ns
+            for race in results.races(races)
+            if (case := results.fastest(f"{race}/{ours}"))
+            and (other := results.fastest(f"{race}/{rival}"))
+        )
+        if ratios:
+            ends = dict.fromkeys(f"{ratio:.2g}x" for ratio in (ratios[0], ratios[-1]))
+            rows.append([name, against, " to ".join(ends)])
+    return markdown(["Call", "Against", "Time taken"], rows)
 
 
 def machine(results: Results) -> str:
@@ -149,19 +175,19 @@ def machine(results: Results) -> str:
         for cache in context["caches"]
         if cache["type"] != "Instruction"
     )
-    spreads = sorted(case.median_ns / case.ns - 1 for case in results.cases.values())
-    noise = f"typically +{spreads[len(spreads) // 2]:.0%}; in the noisiest tenth of the cases, "
-    noise += f"+{spreads[len(spreads) * 9 // 10]:.0%} or more"
-    return markdown(
-        ["This run", ""],
-        [
-            ["CPU", f"{context['cpu']}; {caches}"],
-            ["Kernel", f"`{context['kernel']}`"],
-            ["Software", context["software"]],
-            ["Run", f"{context['effort']}, {len(results.cases)} cases"],
-            ["A case's median round, over its time", noise],
-        ],
-    )
+    return f"{context['cpu']}; {caches}. {context['software']}."
+
+
+def own_keys(results: Results) -> str:
+    """Each family's fastest probe at each size."""
+    rows = []
+    for race in results.races("bits/*/probe"):
+        cases = sorted(results.matching(f"{race}/*"), key=lambda case: case.ns)
+        for family in dict.fromkeys(case.family for case in cases):
+            case = next(case for case in cases if case.family == family)
+            rate = rate_text(case.facts["measured_rate"]) if case.facts["false_hits"] else "none seen"
+            rows.append([case.point, family, rate, time_text(case)])
+    return markdown(["Bits per key", "Filter", "False positives", "ns per key"], rows)
 
 
 def every_case(results: Results) -> str:
@@ -169,24 +195,16 @@ def every_case(results: Results) -> str:
     for case in results.cases.values():
         rates = (case.facts.get(fact) for fact in ("measured_rate", "modelled_rate"))
         texts = [rate_text(rate) if rate and case.filter != "limit" else "" for rate in rates]
-        lines.append(
-            [f"`{case.name}`", time_text(case), f"+{case.median_ns / case.ns - 1:.0%}", *texts]
-        )
-    return markdown(["Case", "Time", "Median round", "Measured rate", "Modelled rate"], lines)
+        slower = f"+{case.median_ns / case.ns - 1:.0%}"
+        lines.append([f"`{case.name}`", f"{case.ns:.3f}", slower, *texts])
+    return markdown(["Case", "ns", "Median round", "Measured rate", "Modelled rate"], lines)
 
 
 def all_tables(results: Results) -> dict[str, str]:
     """By the names that mark their places in the docs."""
+    simple = (machine, summary, single_keys, batches, strings, threads, others)
     return {
-        "machine": machine(results),
-        "summary": summary(results),
-        **{table.__name__: target_table(results, list(table(results))) for table in targets.TABLES},
-        "growing_memory": growing_memory(results),
-        "kernels": grid(
-            results.matching("headline/*/blockbloom*") + results.matching("*/reference/*")
-        ),
-        "batch_sizes": grid(results.matching("batch/*")),
-        "key_types": grid(results.matching("key-type/*"), by_point=True),
-        "missed": missed(results),
-        "lost": lost(results),
+        "headline": headline(results, results.context["kernel"], "*"),
+        "avx2": headline(results, "avx2", "avx2"),
+        **{table.__name__: table(results) for table in simple},
     }

@@ -22,7 +22,8 @@ struct OrderBatch {
 blockbloom::Filter build_filter(std::span<const std::vector<Batch>> batches_by_worker,
                                 std::uint64_t most_keys) {
   constexpr double rate = 0.01;
-  blockbloom::Filter filter(blockbloom::plan(most_keys, rate, blockbloom::Rounding::power_of_two));
+  blockbloom::Filter filter(blockbloom::plan(most_keys, rate, blockbloom::Prefer::speed,
+                                             blockbloom::Rounding::power_of_two));
 
   std::vector<std::thread> workers;
   for (const std::vector<Batch>& batches : batches_by_worker) {

@@ -14,9 +14,11 @@ using Numbers = std::vector<std::uint64_t>;
 
 bool sizing() {
   const blockbloom::Plan by_rate = blockbloom::plan(100'000'000, 1e-4);
+  const blockbloom::Plan fastest = blockbloom::plan(100'000'000, 1e-4, blockbloom::Prefer::speed);
   const blockbloom::Plan by_memory = blockbloom::plan_for_memory(100'000'000, 128 << 20);
   const double overfilled = by_rate.rate_at(150'000'000);
-  return by_rate.size_bytes() < 300'000'000 && by_memory.rate < 0.01 && overfilled > 1e-4;
+  return by_rate.size_bytes() < 300'000'000 && by_memory.rate < 0.01 && overfilled > 1e-4 &&
+         fastest.size_bytes() > by_rate.size_bytes();
 }
 
 bool probing(const Numbers& keys) {

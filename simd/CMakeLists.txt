@@ -1,4 +1,4 @@
-target_sources(blockbloom PRIVATE checksum_baseline.cpp dispatch.cpp kernels.cpp)
+target_sources(blockbloom PRIVATE checksum_baseline.cpp dispatch.cpp kernels.cpp prefetch.cpp)
 # It includes itself once for each instruction set.
 set_source_files_properties(kernels.cpp TARGET_DIRECTORY blockbloom
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -23,14 +23,12 @@ const simd::Kernels* kernels_named(std::string_view name, std::string_view asker
 }
 
 constinit std::mutex choosing;
-constinit std::array<detail::SingleKeyCalls, 2> calls_for_k8_and_k16{};
-
-detail::SingleKeyCalls& calls_for(unsigned k) { return calls_for_k8_and_k16[k == 8 ? 0 : 1]; }
+constinit std::array<detail::SingleKeyCalls, all_layouts.size()> calls_by_layout{};
 
 void choose(const simd::Kernels* kernels) {
-  for (const unsigned k : {8U, 16U}) {
-    calls_for(k).probe = kernels->layout(k).probe_one;
-    calls_for(k).insert = kernels->layout(k).insert_one;
+  for (std::size_t i = 0; i < calls_by_layout.size(); ++i) {
+    calls_by_layout[i].probe = kernels->layouts[i].probe_one;
+    calls_by_layout[i].insert = kernels->layouts[i].insert_one;
   }
   simd::chosen_kernels = kernels;
 }
@@ -51,7 +49,9 @@ const simd::Kernels& simd::kernels() {
   return running_kernels();
 }
 
-const detail::SingleKeyCalls& simd::single_key_calls(unsigned k) { return calls_for(k); }
+const detail::SingleKeyCalls& simd::single_key_calls(Layout layout) {
+  return calls_by_layout[static_cast<std::size_t>(layout)];
+}
 
 std::string_view kernel_name() { return simd::kernels().name; }
 

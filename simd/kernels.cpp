@@ -2,6 +2,7 @@
 
 #include "simd/kernels.h"
 
+#include <utility>
 #include <vector>
 
 #include "simd/checksum.h"
@@ -15,32 +16,38 @@
 // clang-format off
 #include "simd/lanes-inl.h"
 #include "simd/positions-inl.h"
+#include "simd/hashing-inl.h"
 #include "simd/layouts-inl.h"
-#include "simd/block-inl.h"
+#include "simd/sector-inl.h"
 #include "simd/pipeline-inl.h"
 #include "simd/probe-inl.h"
 #include "simd/probe_neon-inl.h"
 #include "simd/probe_vbmi-inl.h"
+#include "simd/narrow_neon-inl.h"
+#include "simd/narrow_x86-inl.h"
 #include "simd/steps-inl.h"
-#include "simd/hashing-inl.h"
 #include "simd/selection-inl.h"
 #include "simd/whole_filter-inl.h"
 // clang-format on
 
 namespace blockbloom::simd::HWY_NAMESPACE {
 
-template <class Layout>
+template <class L>
 constexpr LayoutKernels layout_kernels() {
-  LayoutKernels table{run_batch<Probe<Layout>>, run_batch<Insert<Layout>>, probe_one<Layout>,
-                      insert_one<Layout>};
-  if constexpr (!std::is_same_v<Layout, SplitBlock>) {
-    table.insert_owned = Pipeline<InsertOwned<Layout>, true>::run;
-    table.test_and_insert = run_batch<TestAndInsert<Layout>>;
-    table.count_up = run_batch<Count<Layout, true>>;
-    table.count_down = run_batch<Count<Layout, false>>;
-    table.census = census<Layout>;
+  LayoutKernels table{run_batch<Probe<L>>, run_batch<Insert<L>>, probe_one<L>, insert_one<L>};
+  if constexpr (!std::is_same_v<L, SplitBlock>) {
+    table.test_and_insert = run_batch<TestAndInsert<L>>;
+    table.count_up = run_batch<Count<L, true>>;
+    table.count_down = run_batch<Count<L, false>>;
+    table.census = census<L>;
+    table.fold = fold<L::sector_bytes>;
   }
   return table;
+}
+
+template <std::size_t... Number>
+constexpr std::array<LayoutKernels, sizeof...(Number)> each_layout(std::index_sequence<Number...>) {
+  return {layout_kernels<LayoutType<static_cast<Layout>(Number)>>()...};
 }
 
 inline constexpr Kernels target_kernels {
@@ -49,9 +56,10 @@ inline constexpr Kernels target_kernels {
           : HWY_TARGET == HWY_AVX2   ? "avx2"
           : HWY_TARGET == HWY_SCALAR ? "baseline"
                                      : "neon",
-  .k8 = layout_kernels<Blocked<8>>(), .k16 = layout_kernels<Blocked<16>>(),
+  .layouts = each_layout(std::make_index_sequence<all_layouts.size()>()),
   .parquet = layout_kernels<SplitBlock>(), .hash_integers = hash_integers,
-  .rows_of_bits = rows_of_bits, .unite = combine<true>, .intersect = combine<false>, .fold = fold,
+  .rows_of_bits = rows_of_bits, .unite = combine<true>, .intersect = combine<false>,
+  .fold_blocks = fold<block_bytes>,
 #if HWY_TARGET <= HWY_AVX2
   .checksum = checksum_avx2,
 #else

@@ -29,6 +29,13 @@
 #define BLOCKBLOOM_UNROLL_KEYS BLOCKBLOOM_UNROLL
 #endif
 
+#undef BLOCKBLOOM_NEON
+#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR
+#define BLOCKBLOOM_NEON 1
+#else
+#define BLOCKBLOOM_NEON 0
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
 
@@ -45,6 +52,10 @@ HWY_INLINE T read(const void* from) {
   return value;
 }
 
+HWY_INLINE const std::uint8_t* as_bytes(const void* memory) {
+  return static_cast<const std::uint8_t*>(memory);
+}
+
 // Makes later reads of what was just stored real loads, not slower extractions from a vector.
 template <class T>
 HWY_INLINE void forget_memory(T& stored) {
@@ -58,6 +69,13 @@ HWY_INLINE V64 as_if_changed(V64 v) {
   asm volatile("" : "+v"(v.raw));
 #endif
   return v;
+}
+
+// A second name for a pointer. Given one name, GCC works out an address that is both read and
+// written with an instruction of its own: a narrow insert is then 25% slower.
+HWY_INLINE std::byte* second_name(std::byte* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
 }
 
 template <class H = V64>
@@ -165,6 +183,24 @@ constexpr std::size_t pair_slot(std::size_t lane) {
   return 2 * (lane - within) + within % 2 * lanes64 + within / 2 * 2;
 }
 
+#endif
+
+#if BLOCKBLOOM_NEON
+HWY_INLINE uint32x4_t as_u32(V64 v) { return vreinterpretq_u32_u64(v.raw); }
+HWY_INLINE V64 as_v64(uint32x4_t v) { return V64(vreinterpretq_u64_u32(v)); }
+
+// The 64-bit products of lanes 0 and 1, or else of lanes 2 and 3.
+HWY_INLINE V64 multiply_pair(uint32x4_t v, bool second_pair, V64 factor) {
+  uint32x4_t factors = vuzp1q_u32(as_u32(factor), as_u32(factor));
+  asm("" : "+w"(factors));  // or GCC keeps a constant in two registers, and runs out of them
+  return V64(second_pair ? vmull_high_u32(v, factors)
+                         : vmull_u32(vget_low_u32(v), vget_low_u32(factors)));
+}
+
+// The low halves of all four products, and their high halves.
+HWY_INLINE uint32x4x2_t multiply_halves(uint32x4_t v, V64 factor) {
+  return vuzpq_u32(as_u32(multiply_pair(v, false, factor)), as_u32(multiply_pair(v, true, factor)));
+}
 #endif
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE

@@ -1,120 +1,220 @@
-// Where a key's bits go. A layout hashes a vector of keys, names each one's block, and keeps a few
-// bytes a key from which its bit positions can be read back, one position a word of the block.
-
-#include "blockbloom/hasher.h"
-#include "simd/kernels.h"
+// Where a key's bits go. Each layout has:
+//   Hash, Word, k and sector_bytes; and D, the vector that a sector is cut into
+//   Group: eight hashed keys, as the offset of each one's sector and a few bytes of positions
+//   range(bytes): what Group::place() multiplies hashes by, in a filter of that size
+//   shifts(positions, first): the numbers of a key's bits in its words, from word `first` on
+//   place_one(hash, bytes, positions): the offset and positions of a single key
 
 HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
 
-// A layout's hash is this many calls of its mix(), and then its finish().
-inline constexpr std::size_t mix_steps = 4;
+inline constexpr std::uint64_t first_multiplier = detail::position_multipliers[0];
 
-struct Hashes {
-  V64 whole;
-  V64 swapped;  // each low half is the high half of `whole`, ready to multiply
-};
+// Keeps the part of each byte that is a position in a word, where shifts need that.
+template <class Word, class H>
+HWY_INLINE H within_word(H positions) {
+  if constexpr (positions_wrap) return positions;
+  return positions & splat<H>(0x0101010101010101 * (sizeof(Word) * 8 - 1));
+}
 
-// K bits a key, one in each word of a 64-byte block.
+// K bits per key, one in each word of a 64-byte block.
 template <unsigned K>
-struct Blocked {
+struct WholeBlock {
+  using Hash = IntegerHash;
   using Word = std::conditional_t<K == 8, std::uint64_t, std::uint32_t>;
   using D = hn::ScalableTag<Word>;
   static constexpr unsigned k = K;
-  static constexpr std::size_t block_bytes = 64;
-  static constexpr std::size_t position_words = K / 8;
+  static constexpr std::size_t sector_bytes = block_bytes;
 
-  // A round of the Hasher, whose closing swap is left to the next call.
-  static HWY_INLINE V64 mix(V64 h, std::size_t step, const Words& words) {
-    h = step == 0 ? hn::Xor(h, splat(words.salt)) : swap_halves(h);
-    return hn::Xor(h, multiply_low_halves(h, splat(detail::round_multipliers[step])));
-  }
-  static HWY_INLINE Hashes finish(V64 h) { return {swap_halves(h), h}; }
+  struct alignas(64) Group {
+    std::uint64_t offsets[group_keys];
+    std::uint64_t position_words[group_keys * K / 8];
 
-  // The block's number is in the high half. Without the low half's carry, blocks are loaded
-  // unevenly: 57% more false positives at 116 GiB.
-  static HWY_INLINE V64 block(Hashes hashes, V64 block_count) {
-    return hn::Add(multiply_low_halves(hashes.swapped, block_count),
-                   hn::ShiftRight<32>(multiply_low_halves(hashes.whole, block_count)));
-  }
-  static HWY_INLINE std::uint64_t block(std::uint64_t hash, std::uint64_t block_count) {
-    return scale(hash, block_count);
-  }
-
-  // Writes position_words words for each lane; see slot(). H is V64, or one key's std::uint64_t.
-  template <class H>
-  static HWY_INLINE void store_positions(H hash, std::uint64_t* to) {
-    const H in_word = splat<H>(0x0101010101010101 * (positions_wrap ? 0xFF : sizeof(Word) * 8 - 1));
-    // 0x9E3779B1 here has a skewed top byte: 2% more false positives.
-    const H first = multiply_low_halves(hash, splat<H>(0xFF51AFD7)) & in_word;
-    if constexpr (K == 8) {
-      store_bytes(first, to);
-    } else {
-      // Without the rotation, the second eight follow the first: twice the false positives.
-      const H rotated = rotate_low_half_by_16(hash);
-      store_pairs(first, multiply_low_halves(rotated, splat<H>(0xDFB21C65)) & in_word, to);
+    HWY_INLINE void place(const GroupHashes& hashes, V64 blocks) {
+      BLOCKBLOOM_UNROLL
+      for (std::size_t i = 0; i < hashes.whole.size(); ++i) {
+        // The block's number is in the high half. Without the low half's carry, blocks are loaded
+        // unevenly: 57% more false positives at 116 GiB.
+        const V64 block =
+            hn::Add(hashes.times_high(i, blocks), hn::ShiftRight<32>(hashes.times_low(i, blocks)));
+        // Scaling to bytes here is two instructions per vector, in place of one or two per key.
+        store_bytes(hn::ShiftLeft<6>(hn::ShiftRight<32>(block)), offsets + i * lanes64);
+        store_positions(hashes.whole[i], hashes.times_low(i, splat(first_multiplier)),
+                        position_words + i * lanes64 * K / 8);
+      }
     }
+
+    [[nodiscard]] HWY_INLINE std::size_t offset(std::size_t key) const { return offsets[key]; }
+    [[nodiscard]] HWY_INLINE const std::uint8_t* positions(std::size_t key) const {
+      return as_bytes(position_words + (K == 8 ? key : pair_slot(key)));
+    }
+  };
+
+  static HWY_INLINE std::uint64_t range(std::size_t bytes) { return bytes / block_bytes; }
+
+  static HWY_INLINE hn::Vec<D> shifts(const std::uint8_t* positions, std::size_t first) {
+    return widen_bytes<K>(D(), positions, first);
   }
 
-  // Which of the stored words begins the positions of key `key`.
-  static constexpr std::size_t slot(std::size_t key) { return K == 8 ? key : pair_slot(key); }
+  static HWY_INLINE std::size_t place_one(std::uint64_t hash, std::size_t bytes,
+                                          std::uint64_t* positions) {
+    store_positions(hash, multiply_low_halves(hash, first_multiplier), positions);
+    return detail::block_offset(hash, bytes);
+  }
 
-  // The bit positions in a block's words, from word `first` on.
-  static HWY_INLINE hn::Vec<D> shifts(const std::uint64_t* positions, std::size_t first) {
-    return widen_bytes<K>(D(), reinterpret_cast<const std::uint8_t*>(positions), first);
+ private:
+  // `first` has the first eight positions. H is V64, or one key's std::uint64_t.
+  template <class H>
+  static HWY_INLINE void store_positions(H hash, H first, std::uint64_t* to) {
+    if constexpr (K == 8) {
+      store_bytes(within_word<Word>(first), to);
+    } else {
+      const H second = multiply_low_halves(rotate_low_half_by_16(hash),
+                                           splat<H>(detail::position_multipliers[1]));
+      store_pairs(within_word<Word>(first), within_word<Word>(second), to);
+    }
   }
 };
 
-// Parquet's split block: 8 bits a value, one in each word of a 32-byte block.
+// The offsets of a group's sectors, where the high half of the hash alone picks the sector.
+#if BLOCKBLOOM_NEON
+
+template <std::size_t SectorBytes>
+struct SectorOffsets {
+  std::uint32_t offsets[group_keys];
+
+  static HWY_INLINE std::uint64_t range(std::size_t bytes) { return bytes; }
+
+  HWY_INLINE void place(const GroupHashes& hashes, V64 range) {
+    BLOCKBLOOM_UNROLL
+    for (std::size_t i = 0; i < 2; ++i) {
+      const uint32x4_t bytes = multiply_halves(hashes.high_halves[i], range).val[1];
+      vst1q_u32(offsets + 4 * i, bytes & ~std::uint32_t{SectorBytes - 1});
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE std::size_t offset(std::size_t key) const { return offsets[key]; }
+};
+
+#else
+
+// An x86 address scales its index by 8 at most. So a hash picks one of the filter's 8-byte units,
+// rounded down to the start of its sector. That is read from the product's high half, unshifted.
+template <std::size_t SectorBytes>
+struct SectorOffsets {
+  std::uint32_t products[2 * group_keys];
+
+  static HWY_INLINE std::uint64_t range(std::size_t bytes) { return bytes / 8; }
+
+  HWY_INLINE void place(const GroupHashes& hashes, V64 units) {
+    BLOCKBLOOM_UNROLL
+    for (std::size_t i = 0; i < hashes.swapped.size(); ++i) {
+      store_bytes(hashes.times_high(i, units) & splat(~(SectorBytes / 8 - 1) << 32),
+                  products + 2 * i * lanes64);
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE std::size_t offset(std::size_t key) const {
+    return std::size_t{products[2 * key + 1]} * 8;
+  }
+};
+
+#endif
+
+// K bits per key, one in each 32-bit word of a half or a quarter of a block. Positions count down
+// from the top bit, so that shifting a word left by one moves the key's bit into the sign.
+template <unsigned K>
+struct Narrow {
+  using Hash = IntegerHash;
+  using Word = std::uint32_t;
+  using D = hn::CappedTag<Word, K>;
+  static constexpr unsigned k = K;
+  static constexpr std::size_t sector_bytes = K * sizeof(Word);
+
+  struct alignas(64) Group : SectorOffsets<sector_bytes> {
+    // With K = 4 the positions are the hash's low half, stored wherever the vectors have it.
+    static constexpr std::size_t stride = K == 4 && BLOCKBLOOM_NEON ? 4 : 8;
+    std::uint8_t position_bytes[group_keys * stride];
+
+    HWY_INLINE void place(const GroupHashes& hashes, V64 range) {
+      SectorOffsets<sector_bytes>::place(hashes, range);
+      BLOCKBLOOM_UNROLL
+      for (std::size_t i = 0; i < sizeof position_bytes / sizeof(V64); ++i) {
+        store_bytes(within_word<Word>(positions_in(hashes, i)), position_bytes + i * sizeof(V64));
+      }
+    }
+
+    [[nodiscard]] HWY_INLINE const std::uint8_t* positions(std::size_t key) const {
+      return position_bytes + (key + 1) * stride - K;
+    }
+  };
+
+  static HWY_INLINE std::uint64_t range(std::size_t bytes) { return Group::range(bytes); }
+
+  static HWY_INLINE hn::Vec<D> shifts(const std::uint8_t* positions, std::size_t first) {
+    return hn::AndNot(widen_bytes<K>(D(), positions, first), hn::Set(D(), 31));
+  }
+
+  static HWY_INLINE std::size_t place_one(std::uint64_t hash, std::size_t bytes,
+                                          std::uint64_t* positions) {
+    *positions = K == 4 ? hash : multiply_low_halves(hash, first_multiplier);
+    return detail::narrow_offset(static_cast<std::uint32_t>(hash >> 32), bytes, sector_bytes);
+  }
+
+ private:
+  static HWY_INLINE V64 positions_in(const GroupHashes& hashes, std::size_t vector) {
+    if (K == 8) return hashes.times_low(vector, splat(first_multiplier));
+#if BLOCKBLOOM_NEON
+    return as_v64(hashes.low_halves[vector]);
+#else
+    return hashes.swapped[vector];
+#endif
+  }
+};
+
+// Parquet's split block: 8 bits per value, one in each word of a 32-byte block.
 struct SplitBlock {
+  using Hash = ParquetHash;
   using Word = std::uint32_t;
   using D = hn::CappedTag<Word, 8>;
   static constexpr unsigned k = 8;
-  static constexpr std::size_t block_bytes = 32;
-  static constexpr std::size_t position_words = 1;
+  static constexpr std::size_t sector_bytes = 32;
 
-  // XXH64 with seed 0, of each lane's 8 bytes or of its low 4.
-  static HWY_INLINE V64 mix(V64 h, std::size_t step, const Words& words) {
-    constexpr std::uint64_t prime1 = 0x9E3779B185EBCA87;
-    constexpr std::uint64_t prime2 = 0xC2B2AE3D27D4EB4F;
-    constexpr std::uint64_t prime3 = 0x165667B19E3779F9;
-    constexpr std::uint64_t prime4 = 0x85EBCA77C2B2AE63;
-    constexpr std::uint64_t prime5 = 0x27D4EB2F165667C5;
-    if (step == 2) return multiply(hn::Xor(h, hn::ShiftRight<33>(h)), prime2);
-    if (step == 3) return multiply(hn::Xor(h, hn::ShiftRight<29>(h)), prime3);
-    if (words.holds == Holds::keys32) {
-      if (step == 0) return multiply(hn::And(h, splat(0xFFFFFFFF)), prime1);
-      h = hn::RotateRight<64 - 23>(hn::Xor(h, splat(prime5 + 4)));
-      return hn::Add(multiply(h, prime2), splat(prime3));
+  struct alignas(64) Group : SectorOffsets<sector_bytes> {
+    std::uint64_t whole_hashes[group_keys];
+
+    HWY_INLINE void place(const GroupHashes& hashes, V64 range) {
+      SectorOffsets<sector_bytes>::place(hashes, range);
+      BLOCKBLOOM_UNROLL
+      for (std::size_t i = 0; i < hashes.whole.size(); ++i) {
+        store_bytes(hashes.whole[i], whole_hashes + i * lanes64);
+      }
     }
-    if (step == 0) return multiply(hn::RotateRight<64 - 31>(multiply(h, prime2)), prime1);
-    h = hn::RotateRight<64 - 27>(hn::Xor(h, splat(prime5 + 8)));
-    return hn::Add(multiply(h, prime1), splat(prime4));
-  }
-  static HWY_INLINE Hashes finish(V64 h) {
-    return {hn::Xor(h, hn::ShiftRight<32>(h)), swap_halves(h)};
-  }
 
-  static HWY_INLINE V64 block(Hashes hashes, V64 block_count) {
-    return multiply_low_halves(hashes.swapped, block_count);
-  }
-  static HWY_INLINE std::uint64_t block(std::uint64_t hash, std::uint64_t block_count) {
-    return (hash >> 32) * block_count >> 32;
-  }
+    [[nodiscard]] HWY_INLINE const std::uint8_t* positions(std::size_t key) const {
+      return as_bytes(whole_hashes + key);
+    }
+  };
 
-  template <class H>
-  static HWY_INLINE void store_positions(H hash, std::uint64_t* to) {
-    store_bytes(hash, to);
-  }
-  static constexpr std::size_t slot(std::size_t key) { return key; }
+  static HWY_INLINE std::uint64_t range(std::size_t bytes) { return Group::range(bytes); }
 
-  static HWY_INLINE hn::Vec<D> shifts(const std::uint64_t* positions, std::size_t first) {
+  static HWY_INLINE hn::Vec<D> shifts(const std::uint8_t* positions, std::size_t first) {
     alignas(32) static constexpr Word salts[k] = {0x47B6137B, 0x44974D91, 0x8824AD5B, 0xA2B7289D,
                                                   0x705495C7, 0x2DF1424B, 0x9EFC4947, 0x5C6BFB31};
     const auto low_half = hn::Set(D(), read<Word>(positions));
     return hn::ShiftRight<27>(hn::Mul(low_half, hn::Load(D(), salts + first)));
   }
+
+  static HWY_INLINE std::size_t place_one(std::uint64_t hash, std::size_t bytes,
+                                          std::uint64_t* positions) {
+    *positions = hash;
+    return detail::narrow_offset(static_cast<std::uint32_t>(hash >> 32), bytes, sector_bytes);
+  }
 };
+
+// The kernels' type for each of Filter's layouts.
+template <Layout L>
+using LayoutType = std::conditional_t<is_narrow(L), Narrow<k_of(L)>, WholeBlock<k_of(L)>>;
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

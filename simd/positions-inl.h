@@ -38,8 +38,9 @@ HWY_INLINE hn::Vec<D> widen_bytes(D d, const std::uint8_t* bytes, std::size_t fi
     for (Lane i = 0; i < K; ++i) table[i] = static_cast<Lane>(0x8080808080808000) | i;
     return table;
   }();
-  const auto source =
-      K == 8 ? hn::BitCast(D8(), splat(read<std::uint64_t>(bytes))) : hn::LoadU(D8(), bytes);
+  const auto source = K == 4   ? hn::BitCast(D8(), hn::Set(D32(), read<std::uint32_t>(bytes)))
+                      : K == 8 ? hn::BitCast(D8(), splat(read<std::uint64_t>(bytes)))
+                               : hn::LoadU(D8(), bytes);
   return hn::BitCast(d, hn::TableLookupBytesOr0(source, load_bytes(D8(), indices.data() + first)));
 }
 
@@ -80,10 +81,9 @@ template <class V>
 HWY_INLINE bool all_lowest_bits_set(V v) {
   const hn::DFromV<V> d;
 #if HWY_TARGET == HWY_AVX2
-  return _mm256_testc_si256(v.raw, hn::Set(d, 1).raw) != 0;
-#else
-  return hn::AllTrue(d, hn::TestBit(v, hn::Set(d, 1)));
+  if constexpr (sizeof v == 32) return _mm256_testc_si256(v.raw, hn::Set(d, 1).raw) != 0;
 #endif
+  return hn::AllTrue(d, hn::TestBit(v, hn::Set(d, 1)));
 }
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE

@@ -13,13 +13,13 @@ struct Found {
 
 // AVX2 is bound by its count of instructions, and a vptest a key takes the fewest: 6% faster than
 // gathering the answers in a vector.
-template <class Layout>
-HWY_INLINE Found probe_group(const std::byte* blocks, const Group<Layout>& group) {
+template <class L>
+HWY_INLINE Found probe_group(L, const std::byte* data, const typename L::Group& group) {
   unsigned found = 0;
   BLOCKBLOOM_UNROLL_KEYS
   for (std::size_t i = 1; i <= group_keys; ++i) {
     const std::size_t key = group_keys - i;
-    found += found + Block<Layout>::contains(blocks + group.offsets[key], group.positions(key));
+    found += found + Sector<L>::contains(data + group.offset(key), group.positions(key));
   }
   return {found};
 }
@@ -46,15 +46,15 @@ struct Found {
 };
 
 // Lanes are reduced once for the group, never once a key.
-template <class Layout>
-HWY_INLINE auto probe_group(const std::byte* blocks, const Group<Layout>& group) {
-  const typename Layout::D d;
+template <class L>
+HWY_INLINE auto probe_group(L, const std::byte* data, const typename L::Group& group) {
+  const typename L::D d;
   auto found = hn::Zero(d);
   BLOCKBLOOM_UNROLL_KEYS
   for (std::size_t i = 1; i <= group_keys; ++i) {
     const std::size_t key = group_keys - i;
     const auto bits =
-        Block<Layout>::found_in_lowest_bits(blocks + group.offsets[key], group.positions(key));
+        Sector<L>::found_in_lowest_bits(data + group.offset(key), group.positions(key));
     found = hn::OrAnd(hn::Add(found, found), bits, hn::Set(d, 1));
   }
   return Found<decltype(found)>{found};

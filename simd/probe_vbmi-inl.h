@@ -14,8 +14,8 @@ struct Multishift {
   __m512i found;
 
   // Takes the keys from `first` on, Width apart, which are those of one vector of positions.
-  template <class Layout>
-  static HWY_INLINE Multishift probe(const std::byte* blocks, const Group<Layout>& group,
+  template <class Group>
+  static HWY_INLINE Multishift probe(const std::byte* blocks, const Group& group,
                                      std::size_t first) {
     alignas(64) static constexpr std::array<std::uint8_t, 64> transposition = [] {
       std::array<std::uint8_t, 64> from{};
@@ -56,7 +56,8 @@ struct Multishift {
   }
 };
 
-HWY_INLINE Multishift<1> probe_group(const std::byte* blocks, const Group<Blocked<8>>& group) {
+HWY_INLINE Multishift<1> probe_group(WholeBlock<8>, const std::byte* blocks,
+                                     const WholeBlock<8>::Group& group) {
   return Multishift<1>::probe(blocks, group, 0);
 }
 
@@ -71,7 +72,8 @@ struct EvenAndOddKeys {
   }
 };
 
-HWY_INLINE EvenAndOddKeys probe_group(const std::byte* blocks, const Group<Blocked<16>>& group) {
+HWY_INLINE EvenAndOddKeys probe_group(WholeBlock<16>, const std::byte* blocks,
+                                      const WholeBlock<16>::Group& group) {
   return {Multishift<2>::probe(blocks, group, 0), Multishift<2>::probe(blocks, group, 1)};
 }
 

@@ -4,25 +4,21 @@ HWY_BEFORE_NAMESPACE();
 namespace blockbloom::simd::HWY_NAMESPACE {
 
 template <class L>
-struct BlockStep {
+struct SectorStep {
   using Layout = L;
-  static constexpr std::size_t bytes_a_block = Layout::block_bytes;
-  // From DRAM, 2 groups is 12% slower, and 16 is 35% slower: by then a block's page has left the
-  // first-level TLB again.
-  static constexpr std::size_t prefetch_lead = 4;
 
-  static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
-    prefetch_line(table.blocks + offset);
+  static HWY_INLINE void prefetch(const Table& table, std::size_t offset, Prefetch how) {
+    how.line(table.data + offset);
   }
   static HWY_INLINE unsigned bits(unsigned found) { return found; }
 };
 
-template <class Layout>
-struct Probe : BlockStep<Layout> {
+template <class L>
+struct Probe : SectorStep<L> {
   static constexpr bool answers = true;
 
-  static HWY_INLINE auto apply(const Table& table, const Group<Layout>& group, std::size_t) {
-    return probe_group(table.blocks, group);
+  static HWY_INLINE auto apply(const Table& table, const typename L::Group& group, std::size_t) {
+    return probe_group(L(), table.data, group);
   }
   template <class Found>
   static HWY_INLINE unsigned bits(const Found& found) {
@@ -30,91 +26,71 @@ struct Probe : BlockStep<Layout> {
   }
 };
 
-template <class Layout>
-struct Insert : BlockStep<Layout> {
+// For the layouts that have no faster overload on this target.
+template <class L>
+HWY_INLINE void insert_group(L, std::byte* data, const typename L::Group& group) {
+  BLOCKBLOOM_UNROLL_KEYS
+  for (std::size_t key = 0; key < group_keys; ++key) {
+    Sector<L>::insert(data + group.offset(key), group.positions(key));
+  }
+}
+
+template <class L>
+struct Insert : SectorStep<L> {
   static constexpr bool answers = false;
 
-  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
-    BLOCKBLOOM_UNROLL_KEYS
-    for (std::size_t key = 0; key < group_keys; ++key) {
-      Block<Layout>::insert(table.blocks + group.offsets[key], group.positions(key));
-    }
+  static HWY_INLINE unsigned apply(const Table& table, const typename L::Group& group,
+                                   std::size_t) {
+    insert_group(L(), table.data, group);
     return 0;
   }
 };
 
-// A branch on whose key it is would be a coin toss, so other threads' keys read one spare block and
-// write another. Sorting them out beforehand leaves memory idle meanwhile.
-template <class Layout>
-struct InsertOwned : Insert<Layout> {
-  static constexpr std::size_t prefetch_lead = 8;
-
-  // All ones for another thread's block.
-  static HWY_INLINE std::uintptr_t foreign(const Table& table, std::size_t offset) {
-    return 0 - std::uintptr_t{offset - table.first_owned_byte >= table.owned_bytes};
-  }
-  static HWY_INLINE std::byte* source(const Table& table, std::size_t offset) {
-    const auto block = reinterpret_cast<std::uintptr_t>(table.blocks + offset);
-    const auto spare = reinterpret_cast<std::uintptr_t>(table.spare);
-    return reinterpret_cast<std::byte*>(block ^ ((block ^ spare) & foreign(table, offset)));
-  }
-
-  static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
-    prefetch_line(source(table, offset));
-  }
-
-  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group, std::size_t) {
-    BLOCKBLOOM_UNROLL_KEYS
-    for (std::size_t key = 0; key < group_keys; ++key) {
-      const std::size_t offset = group.offsets[key];
-      std::byte* from = source(table, offset);
-      Block<Layout>::insert(from, group.positions(key),
-                            from + (foreign(table, offset) & Layout::block_bytes));
-    }
-    return 0;
-  }
-};
-
-template <class Layout>
-struct TestAndInsert : BlockStep<Layout> {
+template <class L>
+struct TestAndInsert : SectorStep<L> {
   static constexpr bool answers = true;
 
-  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group,
+  static HWY_INLINE unsigned apply(const Table& table, const typename L::Group& group,
                                    std::size_t count) {
     unsigned found = 0;
     BLOCKBLOOM_UNROLL_KEYS
     for (std::size_t key = 0; key < count; ++key) {
-      std::byte* block = table.blocks + group.offsets[key];
-      found |= unsigned{Block<Layout>::contains(block, group.positions(key))} << key;
-      Block<Layout>::insert(block, group.positions(key));
+      std::byte* sector = table.data + group.offset(key);
+      found |= unsigned{Sector<L>::contains(sector, group.positions(key))} << key;
+      Sector<L>::insert(sector, group.positions(key));
     }
     return found;
   }
 };
 
 // Counting down answers whether the key was there; one that was not changes nothing.
-template <class Layout, bool Up>
-struct Count : BlockStep<Layout> {
+template <class L, bool Up>
+struct Count : SectorStep<L> {
   static constexpr bool answers = !Up;
-  static constexpr std::size_t bytes_a_block = Layout::block_bytes * (1 + counter_planes);
 
-  static HWY_INLINE void prefetch(const Table& table, std::size_t offset) {
-    prefetch_line(table.blocks + offset);
+  // A sector's part of the first of its block's planes.
+  static HWY_INLINE std::byte* counters_at(const Table& table, std::size_t offset) {
+    const std::size_t within = L::sector_bytes == block_bytes ? 0 : offset % block_bytes;
+    return table.counters + (offset - within) * counter_planes + within;
+  }
+
+  static HWY_INLINE void prefetch(const Table& table, std::size_t offset, Prefetch how) {
+    how.line(table.data + offset);
     BLOCKBLOOM_UNROLL
     for (std::size_t i = 0; i < counter_planes; ++i) {
-      prefetch_line(table.counters + offset * counter_planes + i * Layout::block_bytes);
+      how.line(counters_at(table, offset) + i * block_bytes);
     }
   }
 
-  static HWY_INLINE unsigned apply(const Table& table, const Group<Layout>& group,
+  static HWY_INLINE unsigned apply(const Table& table, const typename L::Group& group,
                                    std::size_t count) {
     unsigned counted = 0;
     BLOCKBLOOM_NO_UNROLL
     for (std::size_t key = 0; key < count; ++key) {
-      const std::size_t offset = group.offsets[key];
-      if (Up || Block<Layout>::contains(table.blocks + offset, group.positions(key))) {
-        Block<Layout>::template count<Up>(
-            table.blocks + offset, table.counters + offset * counter_planes, group.positions(key));
+      const std::size_t offset = group.offset(key);
+      if (Up || Sector<L>::contains(table.data + offset, group.positions(key))) {
+        Sector<L>::template count<Up>(table.data + offset, counters_at(table, offset),
+                                      group.positions(key));
         counted |= 1U << key;
       }
     }
@@ -122,20 +98,18 @@ struct Count : BlockStep<Layout> {
   }
 };
 
-template <class Layout>
-bool probe_one(const detail::Blocks& blocks, std::uint64_t hash) noexcept {
-  std::uint64_t positions[Layout::position_words];
-  Layout::store_positions(hash, positions);
-  return Block<Layout>::contains(
-      blocks.data + Layout::block(hash, blocks.count) * Layout::block_bytes, positions);
+template <class L>
+bool probe_one(const std::byte* data, std::size_t bytes, std::uint64_t hash) noexcept {
+  std::uint64_t positions[2];
+  const std::size_t offset = L::place_one(hash, bytes, positions);
+  return Sector<L>::contains(data + offset, as_bytes(positions));
 }
 
-template <class Layout>
-void insert_one(const detail::Blocks& blocks, std::uint64_t hash) noexcept {
-  std::uint64_t positions[Layout::position_words];
-  Layout::store_positions(hash, positions);
-  Block<Layout>::insert(blocks.data + Layout::block(hash, blocks.count) * Layout::block_bytes,
-                        positions);
+template <class L>
+void insert_one(std::byte* data, std::size_t bytes, std::uint64_t hash) noexcept {
+  std::uint64_t positions[2];
+  const std::size_t offset = L::place_one(hash, bytes, positions);
+  Sector<L>::insert(data + offset, as_bytes(positions));
 }
 
 }  // namespace blockbloom::simd::HWY_NAMESPACE

@@ -14,9 +14,11 @@ target_sources(blockbloom PRIVATE
   key_reader.cpp
   model.cpp
   parallel.cpp
+  parallel_insert.cpp
   parquet.cpp
   parquet_header.cpp
   plan.cpp
-  stages.cpp)
+  stages.cpp
+  stripe_queues.cpp)
 add_subdirectory(file)
 add_subdirectory(index)

@@ -17,15 +17,20 @@ simd::Words words_in_place(const Keys& keys, const Hasher& hasher) {
 }
 
 // Out of line, to keep its stack frame out of the way of small batches of integers.
+//
+// A kernel waits out one whole cache miss as it starts, so it is given several chunks at a time.
+// Strings are hashed before that, with no prefetching: a prefetch that misses the TLB holds up the
+// instructions behind it, so a few among the hashing took up to 50% longer than many together.
 [[gnu::noinline]] std::size_t convert_and_run(simd::BatchKernel kernel, const simd::Table& table,
                                               const Keys& keys, const Hasher& hasher,
                                               std::uint8_t* bitmap) {
-  const bool uncached = table.block_count * 64 > simd::max_cached_bytes;
+  constexpr std::size_t most_rows = 4 * chunk_rows;
+  const std::size_t rows = table.prefetch.groups_ahead != 0 ? most_rows : chunk_rows;
   return skipping_nulls(keys, bitmap, [&](const Keys& present, std::uint8_t* bits) {
-    return sum_over_chunks(present, chunk_rows, [&](const Keys& chunk, std::size_t first) {
-      Scratch<std::uint64_t> room;
-      return kernel(table, to_words(chunk, hasher, room.items.data(), uncached ? &table : nullptr),
-                    bitmap_from(bits, first));
+    if (needs_no_conversion(present)) return kernel(table, words_in_place(present, hasher), bits);
+    return sum_over_chunks(present, rows, [&](const Keys& run, std::size_t first) {
+      alignas(64) std::array<std::uint64_t, most_rows> words;
+      return kernel(table, to_words(run, hasher, words.data()), bitmap_from(bits, first));
     });
   });
 }
@@ -37,17 +42,18 @@ void throw_too_short(const char* what, std::size_t size, std::size_t needed) {
       message("the ", what, " is too short: it has ", size, " elements and needs ", needed));
 }
 
-simd::Words to_words(const Keys& chunk, const Hasher& hasher, std::uint64_t* room,
-                     const simd::Table* prefetch) {
-  if (needs_no_conversion(chunk)) return words_in_place(chunk, hasher);
-  const KeyReader reader(chunk);
-  if (reader.holds_strings()) {
-    Scratch<std::string_view> scratch;
-    hash_strings(reader.read_strings(scratch), hasher.seed(), room, prefetch);
-    return {room, chunk.size(), simd::Holds::hashes};
+simd::Words to_words(const Keys& keys, const Hasher& hasher, std::uint64_t* buffer) {
+  if (needs_no_conversion(keys)) return words_in_place(keys, hasher);
+  if (!KeyReader(keys).holds_strings()) {
+    KeyReader(keys).read_integers(buffer);
+    return {buffer, keys.size(), simd::Holds::keys, hasher.integer_salt()};
   }
-  reader.read_integers(room);
-  return {room, chunk.size(), simd::Holds::keys, hasher.integer_salt()};
+  sum_over_chunks(keys, chunk_rows, [&](const Keys& chunk, std::size_t first) {
+    Scratch<std::string_view> scratch;
+    hash_strings(KeyReader(chunk).read_strings(scratch), hasher.seed(), buffer + first);
+    return chunk.size();
+  });
+  return {buffer, keys.size(), simd::Holds::hashes};
 }
 
 std::size_t run_kernel(simd::BatchKernel kernel, const simd::Table& table, const Keys& keys,

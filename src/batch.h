@@ -6,11 +6,20 @@
 #include <cstdint>
 #include <span>
 
-#include "blockbloom/hasher.h"
+#include "blockbloom/filter_view.h"
 #include "simd/kernels.h"
 #include "src/key_reader.h"
 
 namespace blockbloom {
+
+inline const simd::LayoutKernels& kernels_of(const FilterView& filter) {
+  return simd::running_kernels().of(filter.plan().layout());
+}
+
+// Only a Filter's own calls may write to it.
+inline simd::Table table_of(const FilterView& filter, std::byte* counters = nullptr) {
+  return {const_cast<std::byte*>(filter.bytes().data()), filter.size_bytes(), counters};
+}
 
 [[noreturn]] void throw_too_short(const char* what, std::size_t size, std::size_t needed);
 
@@ -64,14 +73,11 @@ std::size_t skipping_nulls(const Keys& keys, std::uint8_t* bitmap, Step step) {
   });
 }
 
-// With `prefetch`, also starts to load each string's block.
 void hash_strings(std::span<const std::string_view> strings, std::uint64_t seed,
-                  std::uint64_t* hashes, const simd::Table* prefetch);
+                  std::uint64_t* hashes);
 
-// Makes words of up to chunk_rows rows, in `room` if they need converting. Strings are hashed here,
-// and their blocks in `prefetch`, if given, start to load.
-simd::Words to_words(const Keys& chunk, const Hasher& hasher, std::uint64_t* room,
-                     const simd::Table* prefetch = nullptr);
+// Makes a word of each row, in `buffer` if they need converting. Strings are hashed here.
+simd::Words to_words(const Keys& keys, const Hasher& hasher, std::uint64_t* buffer);
 
 // Runs a kernel over the rows that are not null. `bitmap` is null for kernels with no answer.
 std::size_t run_kernel(simd::BatchKernel kernel, const simd::Table& table, const Keys& keys,

@@ -1,6 +1,7 @@
 #include "blockbloom/batch_prober.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 #include "blockbloom/error.h"
@@ -59,9 +60,13 @@ std::size_t BatchProber::probe_with_nulls(const Keys& keys, std::uint8_t* bitmap
 std::size_t BatchProber::may_contain(const Keys& keys, std::span<std::uint8_t> bitmap,
                                      Threads threads) const {
   require_bitmap(keys, bitmap);
-  return sum_in_parallel(keys, threads, [&](const Keys& slice, std::size_t first) {
-    return may_contain(slice, bitmap.subspan(first / 8));
-  });
+  // Slices start at multiples of 512 rows, so their bitmaps share no cache line.
+  std::atomic<std::size_t> hits = 0;
+  for_each_slice(keys, rows_worth_a_thread, threads,
+                 [&](const Keys& slice, std::size_t first, unsigned) {
+                   hits += may_contain(slice, bitmap.subspan(first / 8));
+                 });
+  return hits;
 }
 
 std::size_t BatchProber::select(const Keys& keys, std::span<std::uint32_t> rows) const {

@@ -24,23 +24,22 @@ constexpr std::size_t lead = 32;
 struct Bits {
   std::byte* bytes;
   std::uint64_t count;
+  simd::Prefetch how = simd::prefetch_for(count / 8);
 
-  void prefetch(std::uint64_t state) const {
-    simd::prefetch_line(bytes + simd::scale(state, count) / 8);
-  }
+  void prefetch(std::uint64_t state) const { how.line(bytes + detail::scale(state, count) / 8); }
   void set(std::uint64_t state) const {
-    const std::uint64_t bit = simd::scale(state, count);
+    const std::uint64_t bit = detail::scale(state, count);
     bytes[bit / 8] |= std::byte{1} << bit % 8;
   }
   [[nodiscard]] unsigned get(std::uint64_t state) const {
-    const std::uint64_t bit = simd::scale(state, count);
+    const std::uint64_t bit = detail::scale(state, count);
     return std::to_integer<unsigned>(bytes[bit / 8]) >> bit % 8 & 1;
   }
 
   // Calls visit(i) for each state, which may overwrite those up to i.
   template <class Visit>
   void each(std::span<const Hash> states, Visit visit) const {
-    const std::size_t ahead = count / 8 > simd::max_cached_bytes ? states.size() : 0;
+    const std::size_t ahead = how.groups_ahead != 0 ? states.size() : 0;
     for (std::size_t i = 0; i < std::min(lead, ahead); ++i) prefetch(states[i].value);
     for (std::size_t i = 0; i < states.size(); ++i) {
       if (i + lead < ahead) prefetch(states[i + lead].value);
@@ -175,14 +174,14 @@ void ClassicFilter::merge(const ClassicFilter& other) {
   require_equal(scheme_, other.scheme_);
   require_equal("k", plan_.k, other.plan_.k);
   require_equal("size in bits", plan_.bits, other.plan_.bits);
-  simd::running_kernels().unite(buffer_.data(), other.buffer_.data(), size_bytes() / block_bytes);
+  simd::running_kernels().unite(buffer_.data(), other.buffer_.data(), size_bytes());
 }
 
 void ClassicFilter::clear() noexcept { std::ranges::fill(buffer_.span(), std::byte{0}); }
 
 Statistics ClassicFilter::statistics() const {
   const std::uint64_t counted =
-      simd::running_kernels().k8.census(buffer_.data(), size_bytes() / block_bytes).bits_set;
+      simd::running_kernels().of(Layout::k8x64).census(buffer_.data(), size_bytes()).bits_set;
   const std::uint64_t bits_set = std::min(counted, plan_.bits);
   const double fill = static_cast<double>(bits_set) / static_cast<double>(plan_.bits);
   const double keys = estimate_keys(bits_set, plan_.bits, plan_.k);

@@ -9,13 +9,6 @@
 #include "src/message.h"
 
 namespace blockbloom {
-namespace {
-
-simd::Table table_of(Filter& filter, const detail::Buffer& counters) {
-  return {filter.writable_bytes().data(), filter.plan().blocks, counters.data()};
-}
-
-}  // namespace
 
 CountingFilter::CountingFilter(const Plan& plan, KeyScheme scheme,
                                std::pmr::memory_resource* resource)
@@ -34,14 +27,15 @@ CountingFilter CountingFilter::from_counters(std::span<const std::byte> counters
   CountingFilter result(plan, std::move(scheme), resource);
   std::ranges::copy(counters, result.counters_.data());
   // A counter is not zero where any of its planes has a bit.
-  simd::running_kernels().fold(result.filter_.writable_bytes().data(), result.counters_.data(),
-                               plan.blocks, simd::counter_planes);
+  simd::running_kernels().fold_blocks(result.filter_.writable_bytes().data(),
+                                      result.counters_.data(), plan.size_bytes(),
+                                      simd::counter_planes);
   return result;
 }
 
 void CountingFilter::insert(const Keys& keys) noexcept {
-  run_kernel(simd::running_kernels().layout(filter_.plan().k).count_up,
-             table_of(filter_, counters_), keys, filter_.hasher(), nullptr);
+  run_kernel(kernels_of(filter_).count_up, table_of(filter_, counters_.data()), keys,
+             filter_.hasher(), nullptr);
 }
 
 std::size_t CountingFilter::remove(const Keys& keys) {
@@ -52,8 +46,8 @@ std::size_t CountingFilter::remove(const Keys& keys) {
 
 std::size_t CountingFilter::remove(const Keys& keys, std::span<std::uint8_t> removed) {
   require_bitmap(keys, removed);
-  return run_kernel(simd::running_kernels().layout(filter_.plan().k).count_down,
-                    table_of(filter_, counters_), keys, filter_.hasher(), removed.data());
+  return run_kernel(kernels_of(filter_).count_down, table_of(filter_, counters_.data()), keys,
+                    filter_.hasher(), removed.data());
 }
 
 void CountingFilter::clear() noexcept {

@@ -29,7 +29,11 @@ detail::Buffer borrow(const Plan& plan, std::span<std::byte> memory, const KeySc
 
 void require_compatible(const FilterView& ours, const FilterView& theirs) {
   require_equal(ours.scheme(), theirs.scheme());
-  require_equal("k", ours.plan().k, theirs.plan().k);
+  if (ours.plan().layout() != theirs.plan().layout()) {
+    throw IncompatibleFilters(message(
+        "the filters differ in layout (k x bits in a word): ", name_of(ours.plan().layout()),
+        " and ", name_of(theirs.plan().layout())));
+  }
   require_equal("size in bytes", ours.size_bytes(), theirs.size_bytes());
 }
 
@@ -50,31 +54,30 @@ Filter::Filter(const FilterView& view, std::pmr::memory_resource* resource)
 }
 
 void Filter::insert(const Keys& keys) noexcept {
-  run_kernel(simd::running_kernels().layout(plan().k).insert, {buffer_.data(), plan().blocks}, keys,
-             hasher(), nullptr);
+  run_kernel(kernels_of(*this).insert, table_of(*this), keys, hasher(), nullptr);
 }
 
 std::size_t Filter::test_and_insert(const Keys& keys, std::span<std::uint8_t> bitmap) {
   require_bitmap(keys, bitmap);
-  return run_kernel(simd::running_kernels().layout(plan().k).test_and_insert,
-                    {buffer_.data(), plan().blocks}, keys, hasher(), bitmap.data());
+  return run_kernel(kernels_of(*this).test_and_insert, table_of(*this), keys, hasher(),
+                    bitmap.data());
 }
 
 void Filter::merge(const FilterView& other) {
   require_compatible(*this, other);
-  simd::running_kernels().unite(buffer_.data(), other.bytes().data(), plan().blocks);
+  simd::running_kernels().unite(buffer_.data(), other.bytes().data(), size_bytes());
 }
 
 void Filter::intersect(const FilterView& other) {
   require_compatible(*this, other);
-  simd::running_kernels().intersect(buffer_.data(), other.bytes().data(), plan().blocks);
+  simd::running_kernels().intersect(buffer_.data(), other.bytes().data(), size_bytes());
 }
 
 Filter Filter::fold(std::uint64_t factor, double rate) const {
-  Plan smaller{plan().blocks / factor, plan().k, plan().keys, rate};
+  Plan smaller = Plan::of(plan().layout(), plan().blocks / factor, plan().keys, rate);
   if (rate < 1) smaller.keys = smaller.capacity_at(rate);
   Filter result(smaller, scheme(), buffer_.resource());
-  simd::running_kernels().fold(result.buffer_.data(), buffer_.data(), smaller.blocks, factor);
+  kernels_of(*this).fold(result.buffer_.data(), buffer_.data(), smaller.size_bytes(), factor);
   return result;
 }
 
@@ -91,7 +94,7 @@ Filter Filter::folded_to_rate(double rate) const {
   const auto keys = static_cast<std::uint64_t>(statistics().estimated_keys);
   std::uint64_t factor = 1;
   while (plan().blocks % (2 * factor) == 0 &&
-         Plan{plan().blocks / (2 * factor), plan().k}.rate_at(keys) <= rate) {
+         Plan::of(plan().layout(), plan().blocks / (2 * factor)).rate_at(keys) <= rate) {
     factor *= 2;
   }
   // The model only estimates; the folded bits have the last word.

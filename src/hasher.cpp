@@ -8,31 +8,16 @@
 #include "src/batch.h"
 
 namespace blockbloom {
-namespace {
 
-template <bool Prefetch>
-[[gnu::always_inline, gnu::flatten]] inline void hash_each(
-    std::span<const std::string_view> strings, std::uint64_t seed, std::uint64_t* hashes,
-    const simd::Table table) {
-  for (std::size_t i = 0; i < strings.size(); ++i) {
-    const std::uint64_t hash = XXH3_64bits_withSeed(strings[i].data(), strings[i].size(), seed);
-    hashes[i] = hash;
-    if (Prefetch) simd::prefetch_line(table.blocks + simd::scale(hash, table.block_count) * 64);
-  }
-}
-
-}  // namespace
-
-// XXH3 is inlined for the default seed apart, where its secret becomes constants.
 [[gnu::flatten]] void hash_strings(std::span<const std::string_view> strings, std::uint64_t seed,
-                                   std::uint64_t* hashes, const simd::Table* prefetch) {
-  if (seed == default_seed) {
-    prefetch != nullptr ? hash_each<true>(strings, default_seed, hashes, *prefetch)
-                        : hash_each<false>(strings, default_seed, hashes, {});
-  } else {
-    prefetch != nullptr ? hash_each<true>(strings, seed, hashes, *prefetch)
-                        : hash_each<false>(strings, seed, hashes, {});
-  }
+                                   std::uint64_t* hashes) {
+  const auto hash_each = [&](std::uint64_t with_seed) {
+    for (const std::string_view string : strings) {
+      *hashes++ = XXH3_64bits_withSeed(string.data(), string.size(), with_seed);
+    }
+  };
+  // XXH3 is inlined for the default seed apart, where its secret becomes constants.
+  seed == default_seed ? hash_each(default_seed) : hash_each(seed);
 }
 
 Hash Hasher::operator()(std::string_view key) const noexcept {

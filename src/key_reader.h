@@ -58,12 +58,13 @@ class KeyReader {
     return reinterpret_cast<const std::uint64_t*>(keys_.rows_);
   }
 
-  // The rest take up to chunk_rows rows.
-
   // Numbers, as the 64-bit integers that they stand for.
   void read_integers(std::uint64_t* out) const;
   // Numbers as they are stored, extended to 64 bits.
   void read_stored_bits(std::uint64_t* out) const;
+
+  // The rest take up to chunk_rows rows.
+
   // Null rows come out empty.
   [[nodiscard]] std::span<const std::string_view> read_strings(
       Scratch<std::string_view>& scratch) const;

@@ -45,15 +45,12 @@ void run_tasks(std::size_t count, Threads threads,
   if (failure) std::rethrow_exception(failure);
 }
 
-std::size_t sum_in_parallel(const Keys& keys, Threads threads,
-                            const std::function<std::size_t(const Keys&, std::size_t)>& visit) {
-  constexpr std::size_t slice_rows = rows_worth_a_thread;
-  std::atomic<std::size_t> sum = 0;
-  run_tasks((keys.size() + slice_rows - 1) / slice_rows, threads, [&](std::size_t slice, unsigned) {
-    const std::size_t first = slice * slice_rows;
-    sum += visit(keys.slice(first, std::min(slice_rows, keys.size() - first)), first);
+void for_each_slice(const Keys& keys, std::size_t rows, Threads threads,
+                    const std::function<void(const Keys&, std::size_t, unsigned)>& visit) {
+  run_tasks((keys.size() + rows - 1) / rows, threads, [&](std::size_t slice, unsigned worker) {
+    const std::size_t first = slice * rows;
+    visit(keys.slice(first, std::min(rows, keys.size() - first)), first, worker);
   });
-  return sum;
 }
 
 }  // namespace blockbloom

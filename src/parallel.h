@@ -19,10 +19,8 @@ void require_threads(Threads threads);
 void run_tasks(std::size_t count, Threads threads,
                const std::function<void(std::size_t task, unsigned worker)>& run);
 
-// Sums visit(slice, its first row) over slices of the batch, on up to threads.count threads, the
-// caller's among them. Slices start at multiples of 512 rows, so that their bitmaps share no cache
-// line. `visit` must not throw. Throws InvalidArgument if the count is out of range.
-std::size_t sum_in_parallel(const Keys& keys, Threads threads,
-                            const std::function<std::size_t(const Keys&, std::size_t)>& visit);
+// Calls visit(slice, its first row, worker) for slices of `rows` rows, as run_tasks() does.
+void for_each_slice(const Keys& keys, std::size_t rows, Threads threads,
+                    const std::function<void(const Keys&, std::size_t, unsigned)>& visit);
 
 }  // namespace blockbloom

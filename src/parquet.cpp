@@ -50,7 +50,7 @@ simd::Words to_parquet_words(const Keys& values, std::uint64_t* room) {
 
 std::size_t run(simd::BatchKernel kernel, const detail::Buffer& bitset, const Keys& values,
                 std::uint8_t* bitmap) {
-  const simd::Table table{bitset.data(), bitset.size() / split_block_bytes};
+  const simd::Table table{bitset.data(), bitset.size()};
   const std::size_t rows = is_64_bits_wide(values) ? values.size() : chunk_rows;
   return sum_over_chunks(values, rows, [&](const Keys& chunk, std::size_t first) {
     Scratch<std::uint64_t> room;
@@ -95,13 +95,11 @@ Hash ParquetFilter::hash_bytes(std::string_view bytes) noexcept {
 }
 
 void ParquetFilter::insert_hash(Hash hash) noexcept {
-  simd::running_kernels().parquet.insert_one({bitset_.data(), size_bytes() / split_block_bytes},
-                                             hash.value);
+  simd::running_kernels().parquet.insert_one(bitset_.data(), size_bytes(), hash.value);
 }
 
 bool ParquetFilter::may_contain_hash(Hash hash) const noexcept {
-  return simd::running_kernels().parquet.probe_one(
-      {bitset_.data(), size_bytes() / split_block_bytes}, hash.value);
+  return simd::running_kernels().parquet.probe_one(bitset_.data(), size_bytes(), hash.value);
 }
 
 void ParquetFilter::insert(const Keys& values) noexcept {

@@ -34,34 +34,48 @@ inline std::uint64_t hash(std::string_view key, std::uint64_t seed) {
   return XXH3_64bits_withSeed(key.data(), key.size(), seed);
 }
 
-inline std::uint64_t block_of(std::uint64_t h, std::uint64_t blocks) {
-  return high(high(h) * blocks + high(low(h) * blocks));
-}
+// A key sets one bit in each of the k words of one sector.
+struct Layout {
+  unsigned k;
+  unsigned word_bits;
 
-// Which of a block's 512 bits a hash sets in word i of k.
-inline std::uint64_t bit_of(std::uint64_t h, unsigned k, unsigned i) {
-  const std::uint64_t g1 = low(h) * 0xFF51AFD7;
-  const std::uint64_t g2 = std::rotr(static_cast<std::uint32_t>(h), 16) * std::uint64_t{0xDFB21C65};
-  const std::uint64_t byte = (i < 8 ? g1 : g2) >> (8 * (i % 8)) & 0xFF;
-  const std::uint64_t word_bits = 512 / k;
-  return i * word_bits + byte % word_bits;
-}
+  [[nodiscard]] std::uint64_t sector_bits() const { return k * word_bits; }
+
+  [[nodiscard]] std::uint64_t sector_of(std::uint64_t h, std::uint64_t blocks) const {
+    if (sector_bits() == 512) return high(high(h) * blocks + high(low(h) * blocks));
+    return high(high(h) * (blocks * 512 / sector_bits()));
+  }
+
+  // Which bit of word i.
+  [[nodiscard]] std::uint64_t position(std::uint64_t h, unsigned i) const {
+    const std::uint64_t g1 = k == 4 ? low(h) : low(h) * 0xFF51AFD7;
+    const std::uint64_t g2 =
+        std::rotr(static_cast<std::uint32_t>(h), 16) * std::uint64_t{0xDFB21C65};
+    const std::uint64_t byte = (i < 8 ? g1 : g2) >> (8 * (i % 8)) & 0xFF;
+    return sector_bits() == 512 ? byte % word_bits : 31 - byte % 32;
+  }
+
+  // The number of the key's bit i, among all the bits of a filter.
+  [[nodiscard]] std::uint64_t bit_of(std::uint64_t h, std::uint64_t blocks, unsigned i) const {
+    return sector_of(h, blocks) * sector_bits() + i * word_bits + position(h, i);
+  }
+};
 
 struct Filter {
   std::uint64_t blocks;
-  unsigned k;
+  Layout layout;
   std::vector<std::uint8_t> bytes = std::vector<std::uint8_t>(blocks * 64);
 
   void insert(std::uint64_t h) {
-    for (unsigned i = 0; i < k; ++i) {
-      const std::uint64_t bit = block_of(h, blocks) * 512 + bit_of(h, k, i);
+    for (unsigned i = 0; i < layout.k; ++i) {
+      const std::uint64_t bit = layout.bit_of(h, blocks, i);
       bytes[bit / 8] |= static_cast<std::uint8_t>(1 << bit % 8);
     }
   }
 
   [[nodiscard]] bool may_contain(std::uint64_t h) const {
-    for (unsigned i = 0; i < k; ++i) {
-      const std::uint64_t bit = block_of(h, blocks) * 512 + bit_of(h, k, i);
+    for (unsigned i = 0; i < layout.k; ++i) {
+      const std::uint64_t bit = layout.bit_of(h, blocks, i);
       if ((bytes[bit / 8] >> bit % 8 & 1) == 0) return false;
     }
     return true;

@@ -6,9 +6,11 @@
 namespace blockbloom::bench {
 
 void schedule_cached_headline(const Effort& effort);
-void schedule_filter(const Effort& effort);
+void schedule_dram_headline(const Effort& effort);
+void schedule_calls(const Effort& effort);
 void schedule_other_filters(const Effort& effort);
 void schedule_whole_filter(const Effort& effort);
 void schedule_sweeps(const Effort& effort);
+void schedule_own_keys(const KeyFile& keys, const Effort& effort);
 
 }  // namespace blockbloom::bench

@@ -30,7 +30,7 @@ void c_api(Effort effort) {
   const Call select = {.name = "select-1024", .method = Method::select, .batch = 1024};
   const auto contest_of = [&](const std::vector<Call>& calls) {
     return Contest(l1.point_of("c-api"), {at_capacity(l1.bytes).shape}, effort)
-        .add({blocked_design(8).with(calls), c_api_design().with(calls)});
+        .add({blocked_design(Layout::k8x64).with(calls), c_api_design().with(calls)});
   };
   contest_of({batch, select}).schedule_probes();
   contest_of({batch}).schedule_inserts();
@@ -39,7 +39,7 @@ void c_api(Effort effort) {
 void mapped_filter(const Effort& effort) {
   for (const Level& level : {l2, l3, dram}) {
     Contest(level.point_of("mapped"), {at_capacity(level.bytes).shape}, effort)
-        .add({blocked_design(8), mapped_design()})
+        .add({blocked_design(Layout::k8x64), mapped_design()})
         .schedule_probes();
   }
 }
@@ -51,7 +51,7 @@ void growing_filter(const Effort& effort) {
       const std::string point =
           std::string("growing/") + name + ":" + std::to_string(growth) + "-fold";
       Contest(point, {.shape = {planned.size_bytes(), planned.keys}, .step_keys = 64 * kib}, effort)
-          .add({blocked_design(planned.k), growing_design(rate)})
+          .add({blocked_design(planned.layout()), growing_design(rate)})
           .schedule_probes();
     }
   }
@@ -89,7 +89,7 @@ void counting_filter(const Effort& effort) {
     const auto churn = Race::lazy(
         [=] { return std::make_shared<Churn>(Plan{.blocks = level.bytes / block_bytes}); });
     Race race(level.point_of("counting"), "write");
-    race.add("blockbloom-k8/insert", [churn] {
+    race.add("8x64/insert", [churn] {
       Churn& c = churn();
       return Trial{[&c] { c.make_keys(); }, [&c] { return c.insert(c.plain); }, c.warm_up_keys()};
     });

@@ -1,10 +1,8 @@
 // The sizes and loads that the experiments share.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "bench/subject.h"
 #include "blockbloom/plan.h"
@@ -36,20 +34,16 @@ struct Setting {
   double rate;  // expected, so a little under the promise
 };
 
-inline Setting at_capacity(std::size_t bytes, double promised_rate = 0.01, unsigned k = 8) {
-  const Plan plan{.blocks = bytes / block_bytes, .k = k};
+inline Setting at_capacity(std::size_t bytes, double promised_rate = 0.01,
+                           Layout layout = Layout::k8x64) {
+  const Plan plan = Plan::of(layout, bytes / block_bytes);
   const std::uint64_t load = plan.capacity_at(promised_rate);
   return {{bytes, load}, plan.rate_at(load)};
 }
 
-// The designs whose names have one of these endings.
-inline std::vector<Design> only(std::vector<Design> designs,
-                                const std::vector<std::string>& endings) {
-  std::erase_if(designs, [&](const Design& design) {
-    return std::none_of(endings.begin(), endings.end(),
-                        [&](const std::string& ending) { return design.name.ends_with(ending); });
-  });
-  return designs;
+// The same, in the layout of the fast plan.
+inline Setting fast_at_capacity(std::size_t bytes, double promised_rate = 0.01) {
+  return at_capacity(bytes, promised_rate, plan(1'000'000, promised_rate, Prefer::speed).layout());
 }
 
 }  // namespace blockbloom::bench

@@ -67,15 +67,15 @@ void schedule_whole_filter(const Effort& effort) {
   };
   add("memory/memchr",
       [](Operands& o) { DoNotOptimize(std::memchr(o.zeros.data(), 1, whole_bytes)); });
-  add("blockbloom-k8/statistics", [](Operands& o) { DoNotOptimize(o.source.statistics()); });
-  add("blockbloom-k8/checksum", [](Operands& o) { DoNotOptimize(FilterFile::view(o.serialized)); });
+  add("8x64/statistics", [](Operands& o) { DoNotOptimize(o.source.statistics()); });
+  add("8x64/checksum", [](Operands& o) { DoNotOptimize(FilterFile::view(o.serialized)); });
   add("memory/memcpy", [](Operands& o) {
     std::memcpy(o.target.writable_bytes().data(), o.source.bytes().data(), whole_bytes);
   });
-  add("blockbloom-k8/union", [](Operands& o) { o.target.merge(o.source); });
-  add("blockbloom-k8/fold", [](Operands& o) { DoNotOptimize(o.source.folded(2)); });
+  add("8x64/union", [](Operands& o) { o.target.merge(o.source); });
+  add("8x64/fold", [](Operands& o) { DoNotOptimize(o.source.folded(2)); });
   add("memory/read", read_into_new_memory);
-  add("blockbloom-k8/load", [](Operands& o) { DoNotOptimize(load<Filter>(o.file.path())); });
+  add("8x64/load", [](Operands& o) { DoNotOptimize(load<Filter>(o.file.path())); });
   race.schedule(effort.rounds);
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 class Reference final : public Subject {
  public:
-  explicit Reference(const Shape& shape) : filter_{.blocks = shape.bytes / block_bytes, .k = 8} {}
+  explicit Reference(const Shape& shape) : filter_{shape.bytes / block_bytes, {8, 64}} {}
 
   void insert(const Chunk& chunk, const Call& /*call*/) override {
     for (const auto key : chunk.integers) filter_.insert(reference::hash(key, default_seed));
@@ -32,7 +32,7 @@ class Reference final : public Subject {
     return std::as_writable_bytes(std::span(filter_.bytes));
   }
   [[nodiscard]] double modelled_rate(std::uint64_t load) const override {
-    return Plan{.blocks = filter_.blocks, .k = filter_.k}.rate_at(load);
+    return Plan{.blocks = filter_.blocks}.rate_at(load);
   }
 
  private:
@@ -93,7 +93,7 @@ Design reference_design() { return {"reference", make_subject<Reference>}; }
 
 Design limit_design() {
   std::vector<Call> calls = {{.name = "no-prefetch"}};
-  for (const std::size_t ahead : {24U, 32U, 64U}) {
+  for (const std::size_t ahead : {32U, 64U, 96U}) {
     const std::string name = "ahead-" + std::to_string(ahead);
     calls.push_back({.name = name + "-L1", .prefetch_ahead = ahead});
     calls.push_back({.name = name + "-L2", .prefetch_ahead = ahead, .prefetch_to_l2 = true});

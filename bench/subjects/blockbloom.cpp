@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "bench/subjects/designs.h"
+#include "bench/subjects/single_key_loops.h"
 #include "bench/temporary_file.h"
 #include "blockbloom/file.h"
 #include "blockbloom/filter.h"
@@ -20,15 +21,6 @@ void for_each_batch(const Chunk& chunk, const Call& call, Consume consume) {
   in_batches(chunk.integers, call.batch, consume);
 }
 
-template <class Consume>
-void for_each_key(const Chunk& chunk, Consume consume) {
-  if (chunk.strings.empty()) {
-    for (const std::uint64_t key : chunk.integers) consume(key);
-  } else {
-    for (const std::string_view key : chunk.strings) consume(key);
-  }
-}
-
 // The calls that every kind of filter has.
 template <class F>
 class Ours : public Subject {
@@ -37,7 +29,7 @@ class Ours : public Subject {
 
   void insert(const Chunk& chunk, const Call& call) override {
     if (call.method == Method::single) {
-      for_each_key(chunk, [&](auto key) { filter_.insert(key); });
+      insert_singly(filter_, chunk);
     } else {
       for_each_batch(chunk, call, [&](const Keys& keys) { filter_.insert(keys); });
     }
@@ -56,7 +48,7 @@ class Ours : public Subject {
     std::size_t hits = 0;
     bitmap_.resize((chunk.keys.size() + 7) / 8);
     if (call.method == Method::single) {
-      for_each_key(chunk, [&](auto key) { hits += prober.may_contain(key); });
+      hits = probe_singly(prober, chunk);
     } else if (call.method == Method::select) {
       rows_.resize(chunk.keys.size());
       for_each_batch(chunk, call, [&](const Keys& keys) { hits += prober.select(keys, rows_); });
@@ -90,11 +82,16 @@ class Planned : public Ours<F> {
 
 class Blocked : public Planned<Filter> {
  public:
-  explicit Blocked(const Shape& shape, unsigned k = 8)
-      : Planned(Filter(Plan{.blocks = shape.bytes / block_bytes, .k = k})) {}
+  explicit Blocked(const Plan& plan) : Planned(Filter(plan)) {}
 
+  std::size_t probe(const Chunk& chunk, const Call& call) override {
+    return call.method == Method::inlined ? call.loops.probe(filter(), chunk)
+                                          : Planned::probe(chunk, call);
+  }
   void insert(const Chunk& chunk, const Call& call) override {
-    if (call.method == Method::library_threads) {
+    if (call.method == Method::inlined) {
+      call.loops.insert(filter(), chunk);
+    } else if (call.method == Method::library_threads) {
       filter().insert(chunk.keys, Threads{call.threads});
     } else if (call.method == Method::caller_threads) {
       insert_from_threads(chunk.integers, call);
@@ -105,18 +102,21 @@ class Blocked : public Planned<Filter> {
 
  private:
   void insert_from_threads(std::span<const std::uint64_t> keys, const Call& call) {
-    std::vector<std::jthread> threads;
-    in_batches(keys, (keys.size() + call.threads - 1) / call.threads, [&](auto share) {
-      threads.emplace_back([this, share, &call] {
-        in_batches(share, call.batch, [&](auto batch) { filter().insert_concurrently(batch); });
-      });
-    });
+    const auto insert_share = [&](std::size_t thread) {
+      const std::size_t first = keys.size() * thread / call.threads;
+      const std::size_t end = keys.size() * (thread + 1) / call.threads;
+      in_batches(keys.subspan(first, end - first), call.batch,
+                 [&](auto batch) { filter().insert_concurrently(batch); });
+    };
+    std::vector<std::jthread> helpers;
+    for (std::size_t i = 1; i < call.threads; ++i) helpers.emplace_back(insert_share, i);
+    insert_share(0);
   }
 };
 
 class Mapped final : public Blocked {
  public:
-  using Blocked::Blocked;
+  explicit Mapped(const Shape& shape) : Blocked(Plan{.blocks = shape.bytes / block_bytes}) {}
 
   void seal() override {
     save(filter(), file_.path());
@@ -129,6 +129,23 @@ class Mapped final : public Blocked {
  private:
   TemporaryFile file_;
   std::optional<FilterFile> mapping_;
+};
+
+class Hashing final : public Subject {
+ public:
+  explicit Hashing(const Shape& /*shape*/) {}
+
+  void insert(const Chunk& /*chunk*/, const Call& /*call*/) override {}
+  std::size_t probe(const Chunk& chunk, const Call& /*call*/) override {
+    hashes_.resize(chunk.keys.size());
+    Hasher()(chunk.keys, hashes_);
+    return hashes_.size();
+  }
+  void clear() override {}
+  [[nodiscard]] std::size_t size_bytes() const override { return 0; }
+
+ private:
+  std::vector<Hash> hashes_;
 };
 
 class Classic final : public Planned<ClassicFilter> {
@@ -179,10 +196,19 @@ class Growing final : public Ours<GrowingFilter> {
 
 }  // namespace
 
-Design blocked_design(unsigned k) {
-  return {"blockbloom-k" + std::to_string(k),
-          [k](const Shape& shape) { return std::make_unique<Blocked>(shape, k); }};
+Design blocked_design(Layout layout) {
+  return {std::string(name_of(layout)), [layout](const Shape& shape) {
+            return std::make_unique<Blocked>(Plan::of(layout, shape.bytes / block_bytes));
+          }};
 }
+
+Design planned_design(double rate, Prefer prefer) {
+  return {prefer == Prefer::speed ? "fast" : "smallest", [=](const Shape& shape) {
+            return std::make_unique<Blocked>(plan(shape.load, rate, prefer));
+          }};
+}
+
+Design hashing_design() { return {"hashing", make_subject<Hashing>}; }
 
 Design mapped_design() { return {"mapped", make_subject<Mapped>}; }
 

@@ -1,4 +1,4 @@
-// A filter at k = 8, through the C API.
+// A filter of 8x64, through the C API.
 #include <stdexcept>
 
 #include "bench/subjects/designs.h"
@@ -17,7 +17,7 @@ blockbloom_keys c_keys(std::span<const std::uint64_t> keys) {
 
 class ThroughC final : public Subject {
  public:
-  explicit ThroughC(const Shape& shape) : plan_{shape.bytes / BLOCKBLOOM_BLOCK_BYTES, 8, 0, 0} {
+  explicit ThroughC(const Shape& shape) : plan_{shape.bytes / BLOCKBLOOM_BLOCK_BYTES, 8, 0, 0, 0} {
     require_ok(blockbloom_create(&plan_, nullptr, &filter_));
   }
   ~ThroughC() override { blockbloom_destroy(filter_); }

@@ -3,12 +3,6 @@
 
 namespace blockbloom::bench {
 
-#ifndef HAVE_BOOST_NATIVE
-std::vector<Design> boost_native_designs() { return {}; }
-#endif
-#ifndef HAVE_BOOST_AVX2
-std::vector<Design> boost_avx2_designs() { return {}; }
-#endif
 #ifndef HAVE_ARROW
 std::vector<Design> acero_designs() { return {}; }
 std::vector<Design> libparquet_designs() { return {}; }

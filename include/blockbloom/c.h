@@ -46,18 +46,26 @@ const char* blockbloom_last_error(void);
 // A filter takes plan.blocks times this many bytes, aligned to as many.
 #define BLOCKBLOOM_BLOCK_BYTES 64
 
+// The layout is `k` and `half_block` together. If you store a filter's bare blocks, store both:
+// read with another layout, they lose keys.
 typedef struct blockbloom_plan {
   uint64_t blocks;
-  uint32_t k;     // bits set by a key: 8 or 16
-  uint64_t keys;  // with up to this many distinct keys...
-  double rate;    // ...the false-positive rate is at most this
+  uint32_t k;           // bits set by a key: 4, 8 or 16
+  uint64_t keys;        // with up to this many distinct keys...
+  double rate;          // ...the false-positive rate is at most this
+  uint32_t half_block;  // 1 for the layout 8x32, where k = 8 alone means 8x64; else 0
 } blockbloom_plan;
 
 // Values for `rounding`. Where the key count is unknown, plan a power of two and fold afterwards.
 enum { BLOCKBLOOM_ROUND_TIGHT = 0, BLOCKBLOOM_ROUND_POWER_OF_TWO = 1 };
 
+// The smallest filter for a rate.
 blockbloom_status blockbloom_plan_for_rate(uint64_t keys, double rate, int rounding,
                                            blockbloom_plan* plan);
+// The fastest that takes at most 1.2 times the memory of the smallest.
+blockbloom_status blockbloom_plan_for_speed(uint64_t keys, double rate, int rounding,
+                                            blockbloom_plan* plan);
+// The one with the lowest rate in at most `bytes`.
 blockbloom_status blockbloom_plan_for_memory(uint64_t keys, uint64_t bytes, int rounding,
                                              blockbloom_plan* plan);
 blockbloom_status blockbloom_rate_at(const blockbloom_plan* plan, uint64_t load, double* rate);

@@ -53,9 +53,9 @@ class CountingFilter final : public BatchProber {
   // The same, and sets the bits of the rows that were removed. The bitmap is as for may_contain().
   std::size_t remove(const Keys& keys, std::span<std::uint8_t> removed);
 
-  template <Key T>
+  template <Key T, class Build = detail::SingleKey>
   [[nodiscard]] bool may_contain(const T& key) const noexcept {
-    return filter_.may_contain(key);
+    return filter_.may_contain<T, Build>(key);
   }
   using BatchProber::may_contain;
 

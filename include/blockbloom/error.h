@@ -17,7 +17,7 @@ class InvalidArgument : public Error {
   using Error::Error;
 };
 
-// Two filters differ in size, k, seed or key type. Neither was changed.
+// Two filters differ in size, layout, seed or key type. Neither was changed.
 class IncompatibleFilters : public Error {
  public:
   using Error::Error;

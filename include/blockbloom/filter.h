@@ -47,14 +47,15 @@ class Filter : public FilterView {
   ~Filter() override = default;
 
   // Inserts never allocate.
-  template <Key T>
+  template <Key T, class Build = detail::SingleKey>
   void insert(const T& key) noexcept {
-    calls_->insert.load(std::memory_order_relaxed)(blocks_, hasher_(key).value);
+    Build::insert(blocks_, hasher_, key);
   }
   void insert(const Keys& keys) noexcept;
 
-  // Builds in parallel, in place, where the batch and the filter are large enough to gain by it.
-  // The bytes are those of a serial build.
+  // Builds in parallel, with as many of the threads as the batch and the filter gain by. The bytes
+  // are those of a serial build. It first takes up to 4 MiB per thread from the system, so it can
+  // throw OutOfMemory or std::bad_alloc, with nothing inserted.
   void insert(const Keys& keys, Threads threads);
 
   // Safe to call from several threads at once, with the bytes of a serial build once all have
@@ -67,7 +68,7 @@ class Filter : public FilterView {
   std::size_t test_and_insert(const Keys& keys, std::span<std::uint8_t> bitmap);
 
   // Union: the very bytes of a filter given the keys of both. Throws IncompatibleFilters unless
-  // size, k, seed and key type are equal.
+  // size, layout, seed and key type are equal.
   void merge(const FilterView& other);
 
   // Keeps every key that both hold, with more false positives than a filter built from only those.

@@ -39,10 +39,11 @@ class FilterView : public BatchProber {
   FilterView(Filter&&) = delete;  // NOLINT(google-explicit-constructor)
   FilterView& operator=(Filter&&) = delete;
 
-  // False means that the key was never inserted. Batches are several times as fast a key.
-  template <Key T>
+  // False means that the key was never inserted. It is inlined if your build has AVX2 or
+  // NEON. Batches are still several times as fast per key.
+  template <Key T, class Build = detail::SingleKey>
   [[nodiscard]] bool may_contain(const T& key) const noexcept {
-    return calls_->probe.load(std::memory_order_relaxed)(blocks_, hasher_(key).value);
+    return Build::probe(blocks_, hasher_, key);
   }
   using BatchProber::may_contain;
 
@@ -57,7 +58,7 @@ class FilterView : public BatchProber {
     return {blocks_.data, size_bytes()};
   }
 
-  // True if size, k, scheme and bits are equal, so that every answer is. Promises may differ.
+  // True if size, layout, scheme and bits are equal, so that every answer is. Promises may differ.
   friend bool operator==(const FilterView& a, const FilterView& b) noexcept;
 
  private:
@@ -66,7 +67,6 @@ class FilterView : public BatchProber {
   std::size_t probe(const Keys& keys, std::uint8_t* bitmap) const final;
 
   detail::Blocks blocks_;  // only a Filter writes to them
-  const detail::SingleKeyCalls* calls_;
   Plan plan_;
   Hasher hasher_;
   KeyScheme scheme_;

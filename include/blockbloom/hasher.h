@@ -36,6 +36,10 @@ namespace detail {
 inline constexpr std::array<std::uint32_t, 4> round_multipliers = {0xD2511F52, 0xCD9E8D56,
                                                                    0x9E3779B6, 0x85EBCA6A};
 
+constexpr std::uint64_t mix_round(std::uint64_t hash, std::size_t round) noexcept {
+  return std::rotr(hash ^ (hash & 0xFFFFFFFF) * round_multipliers[round], 32);
+}
+
 // The integer that a double stands for: its value if that is whole, or else its bits. It compares
 // only bits, so that a caller's -ffast-math cannot change it.
 constexpr std::uint64_t integer_for(double key) noexcept {
@@ -64,12 +68,9 @@ class Hasher {
 
   template <IntegerKey T>
   constexpr Hash operator()(T key) const noexcept {
-    std::uint64_t hash = static_cast<std::uint64_t>(key) ^ integer_salt_;
-#pragma GCC unroll 4
-    for (const std::uint64_t multiplier : detail::round_multipliers) {
-      hash = std::rotr(hash ^ static_cast<std::uint32_t>(hash) * multiplier, 32);
-    }
-    return {hash};
+    using detail::mix_round;
+    const std::uint64_t salted = static_cast<std::uint64_t>(key) ^ integer_salt_;
+    return {mix_round(mix_round(mix_round(mix_round(salted, 0), 1), 2), 3)};
   }
   template <FloatKey T>
   constexpr Hash operator()(T key) const noexcept {

@@ -2,7 +2,8 @@
 //
 // The fastest one that the CPU has is chosen at first use, unless the environment variable
 // BLOCKBLOOM_TARGET names another. If it names none that can run here, that first use (making or
-// opening a filter) throws InvalidArgument. A host's own use of Highway is not affected.
+// opening a filter) throws InvalidArgument. A host's own use of Highway is not affected, and nor
+// are single-key calls that were inlined into the caller's code.
 #pragma once
 
 #include <string_view>

@@ -1,33 +1,44 @@
 // Sizing, by the exact model of a blocked filter. Nothing here allocates a filter.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+
+#include "blockbloom/layout.h"
 
 namespace blockbloom {
 
-inline constexpr std::size_t block_bytes = 64;
-// One block short of 256 GiB.
-inline constexpr std::uint64_t max_blocks = 0xFFFFFFFF;
 // A key's bits come from 32 bits of its hash, so lower rates cost memory out of all proportion.
 // ClassicFilter has no such floor.
 inline constexpr double min_rate = 1e-8;
 
-// The shape of a filter, and what it promises. Get one from plan(), or write
-// Plan{.blocks = 1024, .k = 8} for a shape that promises nothing.
+// The shape of a filter, and what it promises. Get one from plan(). For a shape that promises
+// nothing, write Plan::of(Layout::k4x32, 1024) or Plan{.blocks = 1024, .k = 8}.
 struct Plan {
-  std::uint64_t blocks = 1;  // 1 to max_blocks
-  unsigned k = 8;            // bits set by a key: 8 or 16
+  std::uint64_t blocks = 1;  // 1 to max_blocks_of(layout())
+  unsigned k = 8;            // bits set by a key: 4, 8 or 16
   std::uint64_t keys = 0;    // with up to this many distinct keys...
   double rate = 0;           // ...the false-positive rate is at most this
+  bool half_block = false;   // with k = 8: the layout is k8x32, not k8x64
+
+  [[nodiscard]] static constexpr Plan of(Layout layout, std::uint64_t blocks,
+                                         std::uint64_t keys = 0, double rate = 0) noexcept {
+    return {blocks, k_of(layout), keys, rate, layout == Layout::k8x32};
+  }
+
+  // Two layouts have k = 8. So if you store a filter's bare bytes, store this beside them, not k:
+  // read with the other layout, they lose keys.
+  [[nodiscard]] constexpr Layout layout() const noexcept {
+    if (k == 8) return half_block ? Layout::k8x32 : Layout::k8x64;
+    return k == 4 ? Layout::k4x32 : Layout::k16x32;
+  }
 
   [[nodiscard]] constexpr std::uint64_t size_bytes() const noexcept { return blocks * block_bytes; }
 
   // The false-positive rate to expect with `load` distinct keys.
   [[nodiscard]] double rate_at(std::uint64_t load) const;
 
-  // The rate that can be promised with `load` distinct keys: rate_at(), plus a margin for the luck
-  // of the one filter that you build.
+  // The rate that can be promised with `load` distinct keys: rate_at(), plus a margin for the
+  // variance from one filter to the next.
   [[nodiscard]] double promise_at(std::uint64_t load) const;
 
   // The most distinct keys for which `promised_rate`, from 0 to below 1, can be promised.
@@ -45,9 +56,19 @@ enum class Rounding : std::uint8_t {
   power_of_two,  // for a key count that is unknown: plan for the most, and fold afterwards
 };
 
-// The smallest filter that holds `keys` distinct keys at a false-positive rate of at most `rate`.
-// 0.01 is a good default, at about 10 bits a key. Zero keys give one block. Throws InvalidArgument
-// if the rate is not from min_rate to below 1, or if the filter would pass max_blocks.
+enum class Prefer : std::uint8_t {
+  memory,  // the smallest filter
+  speed,   // the fastest layout that takes at most 1.2 times the memory of the smallest
+};
+
+// A filter that holds `keys` distinct keys at a false-positive rate of at most `rate`. 0.01 is a
+// good default, at about 10 bits per key. Zero keys give one block. A plan depends on its arguments
+// alone, never on the CPU. Throws InvalidArgument if the rate is not from min_rate to below 1, or
+// if the filter would pass max_blocks.
+[[nodiscard]] Plan plan(std::uint64_t keys, double rate, Prefer prefer,
+                        Rounding rounding = Rounding::tight);
+
+// The same, with Prefer::memory.
 [[nodiscard]] Plan plan(std::uint64_t keys, double rate, Rounding rounding = Rounding::tight);
 
 // The filter of at most `bytes` with the lowest rate for `keys` distinct keys. Throws

@@ -88,12 +88,15 @@ inline Keys from_c(const blockbloom_keys* keys) {
 }
 
 inline Plan from_c(const blockbloom_plan* plan) {
-  required(plan, "plan");
-  return {.blocks = plan->blocks, .k = plan->k, .keys = plan->keys, .rate = plan->rate};
+  // A field that was never set must not pass for a layout.
+  if (required(plan, "plan")->half_block > 1) {
+    throw InvalidArgument("the plan's `half_block` must be 0 or 1");
+  }
+  return {plan->blocks, plan->k, plan->keys, plan->rate, plan->half_block == 1};
 }
 
 inline blockbloom_plan to_c(const Plan& plan) {
-  return {.blocks = plan.blocks, .k = plan.k, .keys = plan.keys, .rate = plan.rate};
+  return {plan.blocks, plan.k, plan.keys, plan.rate, plan.half_block ? 1U : 0U};
 }
 
 inline KeyScheme from_c(const blockbloom_scheme* scheme) {

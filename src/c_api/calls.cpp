@@ -15,6 +15,13 @@ blockbloom_status blockbloom_plan_for_rate(uint64_t keys, double rate, int round
                    [&] { return to_c(blockbloom::plan(keys, rate, rounding_from_c(rounding))); });
 }
 
+blockbloom_status blockbloom_plan_for_speed(uint64_t keys, double rate, int rounding,
+                                            blockbloom_plan* plan) {
+  return returning(plan, "plan", [&] {
+    return to_c(blockbloom::plan(keys, rate, Prefer::speed, rounding_from_c(rounding)));
+  });
+}
+
 blockbloom_status blockbloom_plan_for_memory(uint64_t keys, uint64_t bytes, int rounding,
                                              blockbloom_plan* plan) {
   return returning(plan, "plan",

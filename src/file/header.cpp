@@ -36,7 +36,8 @@ struct FixedFields {
 
 struct ShapeFields {
   std::uint64_t size;
-  std::uint64_t k;
+  std::uint32_t k;
+  std::uint32_t half_block;
   std::uint64_t keys;
   double rate;
 };
@@ -77,9 +78,11 @@ std::uint32_t size_of_metadata(const Metadata& metadata) {
 std::vector<std::byte> encode_header(const FileInfo& info) {
   std::vector<ShapeFields> shapes;
   shapes.reserve(info.plans.size());
-  for (const Plan& plan : info.plans) shapes.push_back({plan.blocks, plan.k, plan.keys, plan.rate});
+  for (const Plan& plan : info.plans) {
+    shapes.push_back({plan.blocks, plan.k, plan.half_block ? 1U : 0U, plan.keys, plan.rate});
+  }
   if (const auto& plan = info.classic_plan) {
-    shapes.push_back({plan->bits, plan->k, plan->keys, plan->rate});
+    shapes.push_back({plan->bits, plan->k, 0, plan->keys, plan->rate});
   }
 
   FixedFields fixed{};
@@ -160,12 +163,11 @@ FileInfo decode_header(const FixedFields& fixed, std::span<const std::byte> byte
   std::span<const std::byte> rest = bytes.subspan(sizeof fixed);
   for (std::uint32_t i = 0; i < fixed.shapes; ++i, rest = rest.subspan(sizeof(ShapeFields))) {
     const auto shape = read_as<ShapeFields>(rest.data());
-    const auto k = static_cast<unsigned>(shape.k);
     if (info.kind == FileKind::classic) {
-      info.classic_plan = {shape.size, k, shape.keys, shape.rate};
+      info.classic_plan = {shape.size, shape.k, shape.keys, shape.rate};
       info.classic_plan->validate();
     } else {
-      info.plans.push_back({shape.size, k, shape.keys, shape.rate});
+      info.plans.push_back({shape.size, shape.k, shape.keys, shape.rate, shape.half_block == 1});
       info.plans.back().validate();
     }
   }

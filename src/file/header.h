@@ -24,7 +24,7 @@ struct Header {
 
   FileInfo info;
   std::vector<std::byte> bytes;
-  Layout layout;
+  FileLayout layout;
   Checksums checksums;
 };
 

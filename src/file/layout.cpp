@@ -8,7 +8,7 @@
 
 namespace blockbloom::detail {
 
-Layout::Layout(const FileInfo& info, std::uint64_t header_bytes)
+FileLayout::FileLayout(const FileInfo& info, std::uint64_t header_bytes)
     : pages{.offset = header_bytes, .piece_bytes = page_bytes}, file_bytes(header_bytes) {
   const auto add_array = [&](std::uint64_t size) {
     arrays.push_back({.offset = file_bytes, .size = size});

@@ -56,9 +56,9 @@ struct Section {
   }
 };
 
-struct Layout {
+struct FileLayout {
   // The counts must be in range.
-  explicit Layout(const FileInfo& info, std::uint64_t header_bytes);
+  explicit FileLayout(const FileInfo& info, std::uint64_t header_bytes);
 
   Section pages;  // empty but in an exact file
   // In file order: the bits of each filter or stage, then counters or the index's directory.

@@ -132,12 +132,12 @@ class Pages {
   // Hashes are uniform, so a hash tells its page nearly, and what is found there corrects that.
   void find_pages(std::span<const Entry> wanted, std::uint64_t* pages) const {
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      pages[i] = simd::scale(wanted[i].value, firsts_.size);
+      pages[i] = scale(wanted[i].value, firsts_.size);
       firsts_.prefetch(pages[i]);
     }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      const std::uint64_t ahead = pages[i] + simd::scale(wanted[i].value, firsts_.size);
-      const std::uint64_t behind = simd::scale(firsts_[pages[i]].value, firsts_.size);
+      const std::uint64_t ahead = pages[i] + scale(wanted[i].value, firsts_.size);
+      const std::uint64_t behind = scale(firsts_[pages[i]].value, firsts_.size);
       pages[i] = std::min(ahead - std::min(ahead, behind), firsts_.size - 1);
       firsts_.prefetch(pages[i] - std::min<std::uint64_t>(pages[i], 2));
       firsts_.prefetch(pages[i] + 2);

@@ -60,6 +60,33 @@ static void test_plans(void) {
   CHECK(plan.blocks == 1024);
 }
 
+static void test_narrow_layouts(void) {
+  blockbloom_plan plan;
+  SUCCEEDS(blockbloom_plan_for_speed(key_count, 0.01, BLOCKBLOOM_ROUND_TIGHT, &plan));
+  CHECK(plan.k == 4 && !plan.half_block);
+  SUCCEEDS(blockbloom_plan_for_speed(key_count, 0.001, BLOCKBLOOM_ROUND_TIGHT, &plan));
+  CHECK(plan.k == 8 && plan.half_block);
+
+  blockbloom_filter* half = NULL;
+  SUCCEEDS(blockbloom_create(&plan, NULL, &half));
+  SUCCEEDS(blockbloom_insert(half, &first_half));
+  const blockbloom_plan stored = blockbloom_get_plan(half);
+  const blockbloom_filter* view = NULL;
+  SUCCEEDS(blockbloom_view_blocks(blockbloom_get_blocks(half),
+                                  stored.blocks * BLOCKBLOOM_BLOCK_BYTES, &stored, NULL, &view));
+  for (int i = 0; i < key_count; ++i) CHECK(blockbloom_may_contain_int(view, numbers[i]));
+
+  blockbloom_filter* whole = NULL;
+  plan.half_block = 2;
+  REFUSED(blockbloom_create(&plan, NULL, &whole), "half_block");
+  plan.half_block = 0;
+  SUCCEEDS(blockbloom_create(&plan, NULL, &whole));
+  FAILS(blockbloom_merge(whole, half), BLOCKBLOOM_INCOMPATIBLE_FILTERS, "8x64 and 8x32");
+  blockbloom_destroy(whole);
+  blockbloom_destroy(view);
+  blockbloom_destroy(half);
+}
+
 static void test_probes(void) {
   static uint8_t bitmap[2 * key_count / 8];
   static uint32_t rows[2 * key_count];
@@ -308,6 +335,7 @@ static void test_kernels(void) {
 int main(void) {
   for (int i = 0; i < 2 * key_count; ++i) numbers[i] = 3 * i - 100;
   test_plans();
+  test_narrow_layouts();
   test_probes();
   test_every_number_format_gives_the_same_keys();
   test_every_string_format_gives_the_same_keys();

@@ -23,11 +23,16 @@ std::map<std::string, Image> make_samples(const fs::path& scratch) {
 
   samples["filter_k8"] = image_of(filter_of(numbers, small, ints), notes);
   samples["filter_k16"] = image_of(filter_of(strings, {.blocks = 3, .k = 16}, text));
+  samples["filter_8x32"] = image_of(filter_of(numbers, Plan::of(Layout::k8x32, 3), ints));
+  samples["filter_4x32"] = image_of(filter_of(strings, Plan::of(Layout::k4x32, 3), text));
   samples["two_chunks"] = image_of(filter_of(numbers, {.blocks = 4100}, ints));
 
   CountingFilter counting({.blocks = 2}, ints);
   counting.insert(numbers);
   samples["counting"] = image_of(counting);
+  CountingFilter narrow_counting(Plan::of(Layout::k4x32, 3), ints);
+  narrow_counting.insert(numbers);
+  samples["counting_4x32"] = image_of(narrow_counting);
 
   ClassicFilter classic({1001, 3, 200, 0.125}, text);
   classic.insert(strings);
@@ -289,7 +294,11 @@ constexpr Malformed malformed_fields[] = {
     {"ClassicBitsAtTheLimit", "classic", 104, 8, max_classic_bits, "cut short"},
     {"ClassicBitsPastTheLimit", "classic", 104, 8, max_classic_bits + 1, "bits"},
     {"K", "filter_k8", 112, 8, 9, "8 or 16"},
-    {"KThatWraps", "filter_k8", 112, 8, (1ULL << 32) + 8, "unused"},
+    {"HalfBlockNotAFlag", "filter_k8", 116, 4, 2, "unused"},
+    {"HalfBlockWithAnotherK", "filter_k16", 116, 4, 1, "k = 8"},
+    {"HalfBlockInAClassicFilter", "classic", 116, 4, 1, "unused"},
+    {"NarrowBlocksAtTheLimit", "filter_4x32", 104, 8, 1 << 24, "cut short"},
+    {"NarrowBlocksPastTheLimit", "filter_4x32", 104, 8, (1 << 24) + 1, "1 GiB"},
     {"ClassicK", "classic", 112, 8, 65, "k is"},
     {"StageKeys", "growing", 120, 8, ~0ULL, "promises too much"},
     {"RateNegative", "filter_k8", 128, 8, bits_of(-0.5), "rate"},

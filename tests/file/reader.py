@@ -21,7 +21,7 @@ def hash_of(key: int | bytes, seed: int) -> int:
     return h
 
 
-def bits_of(h: int, kind: int, size: int, k: int) -> list[int]:
+def bits_of(h: int, kind: int, size: int, k: int, half_block: int) -> list[int]:
     if kind == CLASSIC:
         states = [h]
         while len(states) < k:
@@ -29,6 +29,10 @@ def bits_of(h: int, kind: int, size: int, k: int) -> list[int]:
         return [state * size >> 64 for state in states]
     low, word = h & 0xFFFFFFFF, 512 // k
     g = struct.pack("<2Q", low * 0xFF51AFD7, ((low >> 16 | low << 16) & 0xFFFFFFFF) * 0xDFB21C65)
+    if k == 4 or half_block:
+        sector = (h >> 32) * (size * 16 // k) >> 32
+        positions = struct.pack("<I", low) if k == 4 else g
+        return [(sector * k + i) * 32 + 31 - positions[i] % 32 for i in range(k)]
     return [(h * size >> 64) * 512 + i * word + g[i] % word for i in range(k)]
 
 
@@ -41,10 +45,10 @@ class Reader:
         if not sound or data[at - 8 : at] != struct.pack("<Q", header_sum):
             raise ValueError("bad header")
         self.key_type: str = label.rstrip(b"\0").decode()
-        self.shapes = [struct.unpack_from("<2Q", data, 104 + 32 * i) for i in range(shapes)]
+        self.shapes = [struct.unpack_from("<Q2I", data, 104 + 32 * i) for i in range(shapes)]
         pages = -(-keys * entry // 1024)
         sizes = [
-            64 * (-(-size // 512) if self.kind == CLASSIC else size) for size, _ in self.shapes
+            64 * (-(-size // 512) if self.kind == CLASSIC else size) for size, *_ in self.shapes
         ]
         extra = {COUNTING: [4 * sizes[0]], EXACT: [pages * entry]}.get(self.kind, [])
         sums, self.sections = b"", []
@@ -63,6 +67,6 @@ class Reader:
         check = [xxhash.xxh64_intdigest(key, self.seed)] if isinstance(key, bytes) else []
         entry = b"".join(struct.pack("<Q", part) for part in [h, *check])
         return (self.kind != EXACT or entry in self.entries) and any(
-            all(array[bit // 8] >> bit % 8 & 1 for bit in bits_of(h, self.kind, size, k))
-            for array, (size, k) in zip(self.sections[1:], self.shapes, strict=False)
+            all(array[bit // 8] >> bit % 8 & 1 for bit in bits_of(h, self.kind, *shape))
+            for array, shape in zip(self.sections[1:], self.shapes, strict=False)
         )

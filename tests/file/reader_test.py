@@ -14,7 +14,7 @@ def key_for(key_type, number):
 
 class GoldenFiles(unittest.TestCase):
     def test_answers_agree(self):
-        self.assertEqual(len(GOLDEN), 8)
+        self.assertEqual(len(GOLDEN), 11)
         for path in GOLDEN:
             with self.subTest(path.name):
                 reader = Reader(path.read_bytes())

@@ -44,7 +44,8 @@ inline Image golden(const std::string& name) {
 
 // The golden files but for the large one.
 inline const std::vector<std::string> small_samples = {
-    "filter_k8", "filter_k16", "counting", "classic", "growing", "exact_numbers", "exact_strings"};
+    "filter_k8",     "filter_k16", "filter_8x32", "filter_4x32",   "counting",
+    "counting_4x32", "classic",    "growing",     "exact_numbers", "exact_strings"};
 
 inline std::vector<std::uint64_t> counting_from(std::uint64_t first, std::size_t count) {
   std::vector<std::uint64_t> numbers(count);

@@ -35,7 +35,7 @@ void compare(const Plan& shape, std::uint64_t seed, const Keys& all,
   const Keys keys = all.with_validity(valid.empty() ? nullptr : valid.data());
   const auto present = [&](std::size_t i) { return valid.empty() || has_bit(valid, i); };
   const Keys inserted = keys.slice(0, keys.size() / 2);
-  reference::Filter expected{shape.blocks, shape.k};
+  reference::Filter expected{shape.blocks, {shape.k, word_bits(shape.layout())}};
   std::vector<bool> seen;
   for (std::size_t i = 0; i < inserted.size(); ++i) {
     seen.push_back(present(i) && expected.may_contain(hashes[i]));
@@ -72,9 +72,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::memcpy(&choices, data, sizeof choices);
   const std::span rest(data + sizeof choices, size - sizeof choices);
   // Large filters, which are prefetched, are slow to clear, so they are rare.
-  const unsigned most_blocks = choices.flags >= 248 ? 16000 : 64;
-  const Plan shape{1 + choices.blocks % most_blocks, (choices.flags & 1) != 0 ? 16U : 8U};
-  const auto valid = (choices.flags & 2) != 0 ? rest : rest.first(0);
+  const unsigned most_blocks = choices.flags >= 240 ? 40000 : 64;
+  const Plan shape = Plan::of(all_layouts[choices.flags & 3], 1 + choices.blocks % most_blocks);
+  const auto valid = (choices.flags & 8) != 0 ? rest : rest.first(0);
 
   const std::size_t width = 1 + choices.width;
   std::vector<std::uint64_t> numbers(rest.size() / width);

@@ -1,7 +1,16 @@
 blockbloom_add_test(library_test
   kernel_test.cpp keys_test.cpp filter_test.cpp rate_test.cpp
-  classic_test.cpp counting_test.cpp parquet_test.cpp)
+  classic_test.cpp counting_test.cpp parquet_test.cpp single_key_test.cpp)
 blockbloom_add_test(threads_test threads_test.cpp LABELS threads)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" CPU_HAS_AVX2)
+  if(CPU_HAS_AVX2)
+    blockbloom_add_test(inlined_key_test single_key_test.cpp)
+    target_compile_options(inlined_key_test PRIVATE -mavx2 -DEXPECT_INLINED)
+  endif()
+endif()
 
 # The variable is read once a process, so each case is a run of its own.
 add_test(NAME target_variable COMMAND library_test --gtest_filter=TargetVariable.*)

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "blockbloom/counting_filter.h"
-#include "src/reference.h"
 #include "tests/library/support.h"
 
 namespace blockbloom::test {
@@ -17,9 +16,7 @@ struct PlainCounters {
   std::map<std::uint64_t, int> counts{};
 
   int& at(std::uint64_t key, unsigned word) {
-    const std::uint64_t hash = reference::hash(key, 0);
-    return counts[reference::block_of(hash, shape.blocks) * 512 +
-                  reference::bit_of(hash, shape.k, word)];
+    return counts[reference_layout(shape).bit_of(reference::hash(key, 0), shape.blocks, word)];
   }
   bool change(std::uint64_t key, int by) {
     for (unsigned word = 0; word < shape.k; ++word) {
@@ -41,7 +38,7 @@ struct PlainCounters {
 };
 
 TEST_P(Counting, MatchesPlainCountersThroughSaturationAndFalseRemovals) {
-  for (const Plan& shape : {Plan{2, 8}, Plan{3, 16}, Plan{2003, 8}, Plan{2003, 16}}) {
+  for (const Plan& shape : shapes_of({3, 8009})) {
     CountingFilter filter(shape);
     PlainCounters expected{shape};
     for (std::size_t length = 0; length <= 300; length += 1 + length / 8) {

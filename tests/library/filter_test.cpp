@@ -44,12 +44,39 @@ TEST_P(WholeFilter, UnionIsADirectBuildAndIntersectionKeepsCommonKeys) {
   EXPECT_FALSE(common == first);
 }
 
+TEST(Layouts, NeverMix) {
+  for (const Plan& ours : shapes_of({4})) {
+    for (const Plan& theirs : shapes_of({4})) {
+      if (ours == theirs) continue;
+      Filter filter(ours);
+      const Filter other(theirs);
+      EXPECT_THROW(filter.merge(other), IncompatibleFilters);
+      EXPECT_THROW(filter.intersect(other), IncompatibleFilters);
+      EXPECT_FALSE(filter == other);
+    }
+  }
+}
+
+TEST(Layouts, EachHasOneSpellingAndALimit) {
+  for (const Layout layout : all_layouts) {
+    EXPECT_EQ(Plan::of(layout, 1).layout(), layout);
+    EXPECT_NO_THROW(Plan::of(layout, max_blocks_of(layout)).validate());
+    EXPECT_THROW(Plan::of(layout, max_blocks_of(layout) + 1).validate(), InvalidArgument);
+  }
+  EXPECT_EQ(Plan::of(Layout::k4x32, max_blocks_of(Layout::k4x32)).size_bytes(), 1ULL << 30);
+  EXPECT_EQ(Plan::of(Layout::k8x32, max_blocks_of(Layout::k8x32)).size_bytes(), 2ULL << 30);
+  EXPECT_EQ((Plan{.k = 8}.layout()), Layout::k8x64);
+  EXPECT_THROW((Plan{.k = 4, .half_block = true}.validate()), InvalidArgument);
+  EXPECT_THROW((Plan{.k = 16, .half_block = true}.validate()), InvalidArgument);
+}
+
 TEST_P(WholeFilter, AFoldIsADirectBuild) {
   const Numbers keys = random_numbers(2000, 2);
-  for (const unsigned k : {8U, 16U}) {
-    const Filter filter = filter_of({840, k}, keys);
+  for (const Layout layout : all_layouts) {
+    const Filter filter = filter_of(Plan::of(layout, 840), keys);
     for (const std::uint64_t factor : {1U, 2U, 3U, 7U, 8U, 840U}) {
-      EXPECT_TRUE(filter.folded(factor) == filter_of({840 / factor, k}, keys)) << factor;
+      EXPECT_TRUE(filter.folded(factor) == filter_of(Plan::of(layout, 840 / factor), keys))
+          << factor;
     }
     EXPECT_THROW((void)filter.folded(0), InvalidArgument);
     EXPECT_THROW((void)filter.folded(16), InvalidArgument);
@@ -57,9 +84,9 @@ TEST_P(WholeFilter, AFoldIsADirectBuild) {
 }
 
 TEST_P(WholeFilter, StatisticsFollowTheBits) {
-  for (const unsigned k : {8U, 16U}) {
-    const Numbers keys = random_numbers(50000, k);
-    Filter filter = filter_of({1501, k}, keys);
+  for (const Plan& shape : shapes_of({1501})) {
+    const Numbers keys = random_numbers(50000, shape.k);
+    Filter filter = filter_of(shape, keys);
     filter.insert(keys);
     const Statistics statistics = filter.statistics();
     int bits_set = 0;

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "simd/kernels.h"
-#include "src/reference.h"
 #include "tests/library/support.h"
 
 namespace blockbloom::test {
@@ -14,12 +13,12 @@ namespace {
 class Kernel : public OnEveryKernel {};
 RUN_ON_EVERY_KERNEL(Kernel);
 
-// One block count on each side of where prefetching starts.
-constexpr std::uint64_t cached_blocks = 7;
-constexpr std::uint64_t prefetched_blocks = simd::max_cached_bytes / block_bytes + 3;
+// The CPU and the filter's size pick one of these. The tests run them all on small filters.
+constexpr simd::Prefetch prefetch_choices[] = {
+    {}, {4, false}, {4, true}, {simd::max_groups_ahead, true}};
 
 void expect_batch_matches_reference(const Plan& shape, std::size_t length) {
-  SCOPED_TRACE(::testing::Message() << shape.blocks << " blocks, k " << shape.k << ", " << length);
+  SCOPED_TRACE(describe(shape) + ", " + std::to_string(length) + " keys");
   const std::uint64_t seed = length * 977;
   const Guarded key_memory(8 * length);
   const Guarded out_memory(4 * length);
@@ -27,7 +26,7 @@ void expect_batch_matches_reference(const Plan& shape, std::size_t length) {
   std::ranges::copy(random_numbers(length, seed), keys.begin());
 
   Filter filter(shape, KeyScheme{seed});
-  reference::Filter expected{shape.blocks, shape.k};
+  reference::Filter expected = reference_filter(shape);
   filter.insert(keys);
   for (const std::uint64_t key : keys) expected.insert(reference::hash(key, seed));
   ASSERT_EQ(std::memcmp(filter.bytes().data(), expected.bytes.data(), filter.size_bytes()), 0);
@@ -44,31 +43,85 @@ void expect_batch_matches_reference(const Plan& shape, std::size_t length) {
 }
 
 TEST_P(Kernel, MatchesTheReferenceAtEveryLengthAndAlignment) {
-  for (const unsigned k : {8U, 16U}) {
+  for (const Plan& shape : shapes_of({7})) {
     for (std::size_t length = 0; length <= 300; ++length) {
-      expect_batch_matches_reference({cached_blocks, k}, length);
-      expect_batch_matches_reference({prefetched_blocks, k}, length);
+      expect_batch_matches_reference(shape, length);
     }
   }
 }
 
 TEST_P(Kernel, MatchesTheReferenceOnLongBatchesAndOddBlockCounts) {
-  for (const unsigned k : {8U, 16U}) {
-    for (const std::uint64_t blocks : {1U, 2U, 3U, 64U, 251U, 40009U}) {
-      expect_batch_matches_reference({blocks, k}, std::min<std::size_t>(100 * blocks, 20011));
+  for (const Plan& shape : shapes_of({1, 2, 3, 64, 251, 40009})) {
+    expect_batch_matches_reference(shape, std::min<std::size_t>(100 * shape.blocks, 20011));
+  }
+}
+
+void expect_kernels_match_reference(const Plan& shape, simd::Prefetch prefetch, simd::Holds holds,
+                                    std::span<std::uint64_t> words) {
+  const auto hash_of = [&](std::uint64_t word) {
+    return holds == simd::Holds::keys ? reference::hash(word, 0) : word;
+  };
+  // Some keys come twice, so that test_and_insert has something to find.
+  std::ranges::copy(random_numbers(words.size(), words.size()), words.begin());
+  for (std::size_t i = 2; i < words.size(); i += 3) words[i] = words[i - 1 - i % 2];
+  reference::Filter expected = reference_filter(shape);
+  const Bytes seen = bitmap_where(words.size(), [&](std::size_t i) {
+    const bool found = expected.may_contain(hash_of(words[i]));
+    expected.insert(hash_of(words[i]));
+    return found;
+  });
+
+  const simd::LayoutKernels& kernels = simd::kernels().of(shape.layout());
+  Filter filter(shape);
+  const simd::Table table{filter.writable_bytes().data(), filter.size_bytes(), nullptr, prefetch};
+  const simd::Words batch{words.data(), words.size(), holds, Hasher().integer_salt()};
+  Bytes bitmap(seen.size(), 0xFF);
+  ASSERT_EQ(kernels.test_and_insert(table, batch, bitmap.data()), rows_in(seen).size());
+  ASSERT_TRUE(bitmap == seen);
+  ASSERT_TRUE(to_bytes(filter.bytes()) == expected.bytes);
+  filter.clear();
+  kernels.insert(table, batch, nullptr);
+  ASSERT_TRUE(to_bytes(filter.bytes()) == expected.bytes);
+
+  for (std::uint64_t& word : words) word += word % 2;
+  const Bytes hits = bitmap_where(
+      words.size(), [&](std::size_t i) { return expected.may_contain(hash_of(words[i])); });
+  ASSERT_EQ(kernels.probe(table, batch, bitmap.data()), rows_in(hits).size());
+  ASSERT_TRUE(bitmap == hits);
+}
+
+TEST_P(Kernel, MatchesTheReferenceHoweverItPrefetches) {
+  const Guarded memory(8 * 300);
+  for (const Plan& shape : shapes_of({11})) {
+    for (const simd::Prefetch prefetch : prefetch_choices) {
+      for (std::size_t length = 0; length <= 300; ++length) {
+        for (const simd::Holds holds : {simd::Holds::keys, simd::Holds::hashes}) {
+          ASSERT_NO_FATAL_FAILURE(expect_kernels_match_reference(
+              shape, prefetch, holds, memory.last<std::uint64_t>(length)))
+              << describe(shape) << ", " << prefetch.groups_ahead << " ahead, " << length
+              << " keys";
+        }
+      }
     }
   }
 }
 
+TEST(Prefetching, StartsSomewhereBetweenL1AndMemory) {
+  EXPECT_EQ(simd::prefetch_for(16 << 10).groups_ahead, 0);
+  EXPECT_GT(simd::prefetch_for(1 << 30).groups_ahead, 0);
+  EXPECT_LE(simd::prefetch_for(1 << 30).groups_ahead, simd::max_groups_ahead);
+}
+
 TEST_P(Kernel, OneMissingBitRulesAKeyOut) {
   const Numbers keys = random_numbers(16, 1);
-  for (const unsigned k : {8U, 16U}) {
+  for (const Plan& shape : shapes_of({1})) {
     for (std::size_t row = 0; row < keys.size(); ++row) {
-      for (unsigned word = 0; word < k; ++word) {
+      for (unsigned word = 0; word < shape.k; ++word) {
         Bytes block(block_bytes, 0xFF);
-        const std::uint64_t missing = reference::bit_of(reference::hash(keys[row], 0), k, word);
+        const std::uint64_t missing =
+            reference_layout(shape).bit_of(reference::hash(keys[row], 0), 1, word);
         block[missing / 8] ^= static_cast<std::uint8_t>(1 << missing % 8);
-        const FilterView view(std::as_bytes(std::span(block)), {1, k});
+        const FilterView view(std::as_bytes(std::span(block)), shape);
         ASSERT_FALSE(bit(answers(view, keys), row));
         ASSERT_FALSE(view.may_contain(keys[row]));
       }
@@ -76,24 +129,10 @@ TEST_P(Kernel, OneMissingBitRulesAKeyOut) {
   }
 }
 
-TEST_P(Kernel, SingleKeysMatchTheReference) {
-  for (const unsigned k : {8U, 16U}) {
-    Filter filter({13, k}, KeyScheme{5});
-    reference::Filter expected{13, k};
-    for (const std::uint64_t key : random_numbers(1500, 2)) {
-      ASSERT_EQ(filter.may_contain(key), expected.may_contain(reference::hash(key, 5)));
-      filter.insert(key);
-      expected.insert(reference::hash(key, 5));
-    }
-    EXPECT_TRUE(to_bytes(filter.bytes()) == expected.bytes);
-  }
-}
-
 TEST_P(Kernel, OnlyAFirstOccurrenceIsNew) {
-  for (const Plan& shape : {Plan{cached_blocks, 8}, Plan{cached_blocks, 16},
-                            Plan{prefetched_blocks, 8}, Plan{prefetched_blocks, 16}}) {
+  for (const Plan& shape : shapes_of({7, 40009})) {
     Filter filter(shape);
-    reference::Filter expected{shape.blocks, shape.k};
+    reference::Filter expected = reference_filter(shape);
     for (std::size_t length = 0; length <= 300; length += 1 + length / 16) {
       Numbers keys = random_numbers(length, length);
       for (std::uint64_t& key : keys) key = 1000 * length + key % (length / 2 + 1);
@@ -145,8 +184,8 @@ TEST_P(Kernel, HashesStringsOfEveryLengthBesideGuardPages) {
 
 TEST_P(Kernel, ViewsWorkAtEveryMisalignmentAndStopAtTheirEnd) {
   const Numbers keys = random_numbers(500, 4);
-  for (const unsigned k : {8U, 16U}) {
-    Filter filter({5, k});
+  for (const Plan& shape : shapes_of({5})) {
+    Filter filter(shape);
     filter.insert(std::span(keys).first(200));
     const Guarded memory(4096);
     for (std::size_t shift = 0; shift < 64; ++shift) {
@@ -180,8 +219,13 @@ TEST_P(Kernel, SelectsFromCandidatesInPlace) {
 
 // The mapping is only address space: just the pages that keys land on are touched.
 TEST_P(Kernel, ChoosesBlocksUpToTheLargestFilter) {
-  for (const std::uint64_t blocks : {(std::uint64_t{1} << 26) + 1, max_blocks}) {
-    const std::size_t size = blocks * block_bytes;
+  for (const Plan& shape : {Plan{(std::uint64_t{1} << 26) + 1}, Plan{max_blocks},
+                            Plan::of(Layout::k4x32, max_blocks_of(Layout::k4x32)),
+                            Plan::of(Layout::k4x32, max_blocks_of(Layout::k4x32) - 1),
+                            Plan::of(Layout::k8x32, max_blocks_of(Layout::k8x32)),
+                            Plan::of(Layout::k8x32, max_blocks_of(Layout::k8x32) - 1)}) {
+    const std::uint64_t blocks = shape.blocks;
+    const std::size_t size = shape.size_bytes();
     void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED) GTEST_SKIP() << "no address space for " << size << " bytes";
@@ -189,13 +233,13 @@ TEST_P(Kernel, ChoosesBlocksUpToTheLargestFilter) {
     auto* bytes = static_cast<std::byte*>(mapping);
     Numbers hashes = random_numbers(200, blocks);
     hashes.insert(hashes.end(), {0, UINT64_MAX});
-    simd::kernels().k8.insert({bytes, blocks}, {hashes.data(), hashes.size(), simd::Holds::hashes},
-                              nullptr);
-    const FilterView view({bytes, size}, {blocks, 8});
+    simd::kernels()
+        .of(shape.layout())
+        .insert({bytes, size}, {hashes.data(), hashes.size(), simd::Holds::hashes}, nullptr);
+    const FilterView view({bytes, size}, shape);
     std::vector<Hash> keys;
     for (const std::uint64_t hash : hashes) {
-      const std::uint64_t at =
-          reference::block_of(hash, blocks) * 512 + reference::bit_of(hash, 8, 0);
+      const std::uint64_t at = reference_layout(shape).bit_of(hash, blocks, 0);
       EXPECT_NE(bytes[at / 8] & std::byte{1} << at % 8, std::byte{0});
       EXPECT_TRUE(view.may_contain(keys.emplace_back(Hash{hash})));
     }
@@ -216,9 +260,11 @@ TEST_P(Kernel, ChecksumIsXxh3) {
 TEST_P(Kernel, BitsArePinned) {
   Numbers keys(1000);
   std::iota(keys.begin(), keys.end(), 0);
-  for (const auto& [k, digest] :
-       {std::pair{8U, 11172862284024401866U}, {16U, 3559317021048106496U}}) {
-    Filter filter({37, k}, KeyScheme{42});
+  for (const auto& [layout, digest] : {std::pair{Layout::k8x64, 11172862284024401866U},
+                                       {Layout::k16x32, 3559317021048106496U},
+                                       {Layout::k8x32, 10736263208315359608U},
+                                       {Layout::k4x32, 15090264808103137599U}}) {
+    Filter filter(Plan::of(layout, 37), KeyScheme{42});
     filter.insert(keys);
     filter.insert("a string");
     filter.insert(0.5);

@@ -76,7 +76,7 @@ struct StringColumn {
 
 TEST_P(KeyTypes, EveryStringEntryPointGivesTheSameBytes) {
   const StringColumn column(2500);
-  for (const Plan& shape : {plan(2500, 0.01), Plan{20000, 16}}) {
+  for (const Plan& shape : {plan(2500, 0.01), plan(2500, 0.01, Prefer::speed), Plan{40000, 16}}) {
     Filter expected(shape);
     for (const std::string& key : column.strings) expected.insert(key);
     EXPECT_TRUE(expected.may_contain(""));

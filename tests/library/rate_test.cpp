@@ -8,20 +8,67 @@
 namespace blockbloom::test {
 namespace {
 
-double bits_a_key(const Plan& shape) {
+double bits_per_key(const Plan& shape) {
   return 8.0 * static_cast<double>(shape.size_bytes()) / static_cast<double>(shape.keys);
 }
 
-TEST(Planning, StaysWithinItsBitsAKey) {
+TEST(Planning, StaysWithinItsBitsPerKey) {
   for (std::uint64_t keys = 1'000'000; keys < 50'000'000'000; keys += keys / 7) {
-    EXPECT_LE(bits_a_key(plan(keys, 1e-2)), 10.3) << keys;
-    EXPECT_LE(bits_a_key(plan(keys, 1e-3)), 16.0) << keys;
-    EXPECT_LE(bits_a_key(plan(keys, 1e-4)), 23.8) << keys;
-    EXPECT_LE(bits_a_key(plan(keys, 1e-5)), 31.0) << keys;
+    EXPECT_LE(bits_per_key(plan(keys, 1e-2)), 10.3) << keys;
+    EXPECT_LE(bits_per_key(plan(keys, 1e-3)), 16.0) << keys;
+    EXPECT_LE(bits_per_key(plan(keys, 1e-4)), 23.8) << keys;
+    EXPECT_LE(bits_per_key(plan(keys, 1e-5)), 31.0) << keys;
   }
   EXPECT_LE(plan(100'000'000, 1e-4).size_bytes(), 300'000'000);
   EXPECT_EQ(plan(1'000'000, 1e-3).k, 8);
   EXPECT_EQ(plan(1'000'000, 1e-4).k, 16);
+}
+
+TEST(Planning, ForSpeedTakesTheFastestLayoutWithinItsMemory) {
+  const auto layout_for = [](std::uint64_t keys, double rate) {
+    return plan(keys, rate, Prefer::speed).layout();
+  };
+  EXPECT_EQ(layout_for(1'000'000, 1e-2), Layout::k4x32);
+  EXPECT_EQ(layout_for(1'000'000, 1e-3), Layout::k8x32);
+  EXPECT_EQ(layout_for(1'000'000, 1e-6), Layout::k16x32);
+  EXPECT_EQ(layout_for(1'000'000'000, 1e-2), Layout::k8x32);  // 4x32 would pass 1 GiB
+  EXPECT_EQ(layout_for(2'000'000'000, 1e-2), Layout::k8x64);
+  for (const Rounding rounding : {Rounding::tight, Rounding::power_of_two}) {
+    for (const double rate : {0.9, 0.1, 0.03, 0.01, 0.005, 1e-3, 1e-4, 1e-5, min_rate}) {
+      for (std::uint64_t keys = 0; keys < 5'000'000'000; keys = 5 * keys + 3) {
+        const Plan least = plan(keys, rate, rounding);
+        const Plan fast = plan(keys, rate, Prefer::speed, rounding);
+        EXPECT_EQ(least, plan(keys, rate, Prefer::memory, rounding));
+        EXPECT_LE(fast.promise_at(keys), rate);
+        EXPECT_LE(5 * fast.blocks, 6 * least.blocks);
+        EXPECT_LE(fast.k, least.k);
+      }
+    }
+  }
+}
+
+TEST(Planning, AtHighRatesTheSmallestIsNarrow) {
+  EXPECT_EQ(plan(1'000'000, 0.02).layout(), Layout::k8x64);
+  EXPECT_EQ(plan(1'000'000, 0.05).layout(), Layout::k4x32);
+  EXPECT_LT(bits_per_key(plan(1'000'000, 0.05)), 6.8);
+  EXPECT_EQ(plan_for_memory(1'000'000, 700'000).layout(), Layout::k4x32);
+  EXPECT_EQ(plan(10'000'000'000, 0.05).layout(), Layout::k8x64);
+}
+
+// Plain filters merge only with equal shapes, so a new shard needs the plan that a stored one got.
+// The digest is of the plans of version 0.1.0. Never change it.
+TEST(Planning, UpToTwoPercentIsPinned) {
+  Numbers shapes;
+  for (const Rounding rounding : {Rounding::tight, Rounding::power_of_two}) {
+    for (const double rate : {0.02, 0.015, 0.01, 0.005, 1e-3, 3e-4, 1e-4, 1e-5, 1e-6, min_rate}) {
+      for (std::uint64_t keys = 0; keys < 10'000'000'000; keys += keys / 2 + 1) {
+        const Plan shape = plan(keys, rate, rounding);
+        shapes.insert(shapes.end(), {shape.blocks, shape.k});
+        EXPECT_FALSE(shape.half_block);
+      }
+    }
+  }
+  EXPECT_EQ(XXH3_64bits(shapes.data(), 8 * shapes.size()), 4547110459484971475U);
 }
 
 TEST(Planning, WorksBothWays) {
@@ -42,8 +89,7 @@ TEST(Planning, WorksBothWays) {
 }
 
 TEST(Planning, RatesRiseFromZeroToOne) {
-  for (const unsigned k : {8U, 16U}) {
-    const Plan shape{1000, k};
+  for (const Plan& shape : shapes_of({1000})) {
     EXPECT_EQ(shape.rate_at(0), 0);
     for (std::uint64_t load = 1; load < 800'000; load += load / 50 + 1) {
       ASSERT_LE(shape.rate_at(load - 1), shape.rate_at(load) + 1e-12) << load;
@@ -87,9 +133,9 @@ const std::pair<const char*, Pattern> patterns[] = {
      [](std::uint64_t i) { return std::bit_cast<std::uint64_t>(static_cast<double>(i)); }},
 };
 
-// Inserts the pattern's first keys, and counts the hits among the `strangers` that follow.
+// Inserts the pattern's first keys, and counts the hits among the `non_members` that follow.
 template <class Make>
-double false_hits(Filter& filter, std::uint64_t keys, std::uint64_t strangers, Make make) {
+double false_hits(Filter& filter, std::uint64_t keys, std::uint64_t non_members, Make make) {
   const auto batch = [&](std::uint64_t first, std::uint64_t end) {
     std::vector<std::decay_t<decltype(make(first))>> made;
     made.reserve(4096);
@@ -101,18 +147,20 @@ double false_hits(Filter& filter, std::uint64_t keys, std::uint64_t strangers, M
   for (std::uint64_t i = 0; i < keys; i += 4096) found += count_hits(filter, batch(i, keys));
   EXPECT_EQ(found, keys);
   std::size_t hits = 0;
-  for (std::uint64_t i = keys; i < keys + strangers; i += 4096) {
-    hits += count_hits(filter, batch(i, keys + strangers));
+  for (std::uint64_t i = keys; i < keys + non_members; i += 4096) {
+    hits += count_hits(filter, batch(i, keys + non_members));
   }
   return static_cast<double>(hits);
 }
 
 template <class Make>
-void expect_the_models_rate(double rate, std::uint64_t keys, std::uint64_t strangers, Make make) {
-  const Plan shape = plan(keys, rate);
+void expect_the_models_rate(const Plan& shape, std::uint64_t non_members, Make make) {
+  SCOPED_TRACE(describe(shape));
+  const std::uint64_t keys = shape.keys;
+  const double rate = shape.rate;
   Filter filter(shape);
-  const double hits = false_hits(filter, keys, strangers, make);
-  const auto probes = static_cast<double>(strangers);
+  const double hits = false_hits(filter, keys, non_members, make);
+  const auto probes = static_cast<double>(non_members);
   const double expected = shape.rate_at(keys) * probes;
   const double sampling_error = 3.5 * std::sqrt(expected);
   EXPECT_NEAR(hits, expected, 0.03 * expected + sampling_error);
@@ -123,17 +171,19 @@ void expect_the_models_rate(double rate, std::uint64_t keys, std::uint64_t stran
 TEST(Rate, IsTheModelsWhateverTheKeysShape) {
   for (const auto& [name, pattern] : patterns) {
     SCOPED_TRACE(name);
-    expect_the_models_rate(1e-2, 200'000, 1'000'000, pattern);
-    expect_the_models_rate(1e-4, 200'000, 3'000'000, pattern);
+    expect_the_models_rate(plan(200'000, 1e-2), 1'000'000, pattern);
+    expect_the_models_rate(plan(200'000, 1e-4), 3'000'000, pattern);
+    expect_the_models_rate(plan(200'000, 5e-2), 1'000'000, pattern);
+    expect_the_models_rate(plan(200'000, 1e-2, Prefer::speed), 1'000'000, pattern);
+    expect_the_models_rate(plan(200'000, 1e-3, Prefer::speed), 2'000'000, pattern);
   }
   const std::string prefix(70, 'p');
-  expect_the_models_rate(1e-2, 100'000, 300'000,
+  expect_the_models_rate(plan(100'000, 1e-2), 300'000,
                          [&](std::uint64_t i) { return prefix + std::to_string(i); });
 }
 
 TEST(Rate, KeepsItsPromiseInFiltersOfFewBlocks) {
-  for (const std::uint64_t blocks : {1U, 2U, 3U, 16U, 61U, 1024U}) {
-    const Plan shape{blocks, 8};
+  for (const Plan& shape : shapes_of({1, 2, 3, 16, 61, 1024})) {
     const std::uint64_t keys = shape.capacity_at(0.01);
     int over = 0;
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
@@ -143,7 +193,7 @@ TEST(Rate, KeepsItsPromiseInFiltersOfFewBlocks) {
       EXPECT_NEAR(hits, expected, 4.5 * std::sqrt(expected) + 1);
       over += filter.statistics().rate > 0.01 ? 1 : 0;
     }
-    EXPECT_LE(over, 1) << blocks;
+    EXPECT_LE(over, 1) << describe(shape);
   }
 }
 
@@ -163,11 +213,14 @@ TEST(Rate, KeepsItsPromiseWhereOneFullBlockWouldBreakIt) {
 TEST(Rate, DISABLED_IsTheModelsOnLargeFiltersAndLowRates) {
   for (const auto& [name, pattern] : patterns) {
     SCOPED_TRACE(name);
-    expect_the_models_rate(1e-2, 20'000'000, 40'000'000, pattern);
-    expect_the_models_rate(1e-3, 20'000'000, 40'000'000, pattern);
-    expect_the_models_rate(1e-4, 3'000'000, 60'000'000, pattern);
+    expect_the_models_rate(plan(20'000'000, 1e-2), 40'000'000, pattern);
+    expect_the_models_rate(plan(20'000'000, 1e-3), 40'000'000, pattern);
+    expect_the_models_rate(plan(3'000'000, 1e-4), 60'000'000, pattern);
+    expect_the_models_rate(plan(20'000'000, 1e-2, Prefer::speed), 40'000'000, pattern);
+    expect_the_models_rate(plan(20'000'000, 1e-3, Prefer::speed), 40'000'000, pattern);
+    expect_the_models_rate(plan(3'000'000, 1e-4, Prefer::speed), 60'000'000, pattern);
   }
-  expect_the_models_rate(1e-6, 3'000'000, 3'000'000'000, std::identity());
+  expect_the_models_rate(plan(3'000'000, 1e-6), 3'000'000'000, std::identity());
 }
 
 }  // namespace

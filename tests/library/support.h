@@ -15,6 +15,7 @@
 #include "blockbloom/error.h"
 #include "blockbloom/filter.h"
 #include "blockbloom/kernel.h"
+#include "src/reference.h"
 
 namespace blockbloom::test {
 
@@ -43,6 +44,27 @@ inline auto all_kernels() {
 
 #define RUN_ON_EVERY_KERNEL(Suite) \
   INSTANTIATE_TEST_SUITE_P(, Suite, all_kernels(), [](const auto& test) { return test.param; })
+
+inline reference::Layout reference_layout(const Plan& shape) {
+  return {shape.k, shape.k == 8 && !shape.half_block ? 64U : 32U};
+}
+
+inline reference::Filter reference_filter(const Plan& shape) {
+  return {shape.blocks, reference_layout(shape)};
+}
+
+// Each of these block counts in each layout.
+inline std::vector<Plan> shapes_of(std::initializer_list<std::uint64_t> block_counts) {
+  std::vector<Plan> shapes;
+  for (const Layout layout : all_layouts) {
+    for (const std::uint64_t blocks : block_counts) shapes.push_back(Plan::of(layout, blocks));
+  }
+  return shapes;
+}
+
+inline std::string describe(const Plan& shape) {
+  return std::to_string(shape.blocks) + " blocks of " + std::string(name_of(shape.layout()));
+}
 
 inline Numbers random_numbers(std::size_t count, std::uint64_t seed) {
   std::mt19937_64 random(seed);

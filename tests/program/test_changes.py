@@ -143,3 +143,24 @@ def test_parent_domains_count_in_probe_alone_and_keep_the_rate():
     run("build -o g --type domain", lines(f"listed{i}.example" for i in range(20_000)))
     assert info("g")["promised_rate"] == 0.01
     assert 50 < count("probe g", lines("a." * 40 + f"x{i}" for i in range(20_000))) < 250
+
+
+@pytest.mark.parametrize(("rate", "layout"), [("1%", "4x32"), ("0.1%", "8x32")])
+def test_an_exact_file_built_for_speed_stays_so_as_it_grows(rate, layout):
+    options = f"--type int --exact --fpr {rate}"
+    run(f"build -o fast {options} --prefer speed", lines(range(20_000)))
+    run(f"build -o small {options}", lines(range(40_000, 60_000)))
+    assert (info("fast")["layout"], info("small")["layout"]) == (layout, "8x64")
+    run("add fast", lines(range(20_000, 40_000)))
+    run("merge small fast -o all")
+    assert (info("fast")["layout"], info("all")["layout"]) == (layout, layout)
+    assert count("probe all", lines(range(80_000))) == 60_000
+
+
+def test_plain_files_of_one_size_and_k_merge_only_in_one_layout():
+    run("build -o half --type int --keys 40 --fpr 0.1% --prefer speed", "1\n")
+    run("build -o whole --type int --keys 40 --fpr 0.1%", "2\n")
+    half, whole = info("half"), info("whole")
+    assert (half["k"], half["filter_bytes"]) == (whole["k"], whole["filter_bytes"])
+    refused("merge half whole -o all", "layout", "--prefer")
+    refused("build -o f --prefer fast", "memory or speed")

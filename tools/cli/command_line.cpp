@@ -35,6 +35,11 @@ std::optional<char> parse_separator(std::string_view text) {
   return text.front();
 }
 
+std::optional<Prefer> parse_prefer(std::string_view text) {
+  if (text == "memory") return Prefer::memory;
+  return text == "speed" ? std::optional(Prefer::speed) : std::nullopt;
+}
+
 // An empty name is most often a shell variable that was never set.
 std::optional<std::string> parse_name(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(std::string(text));
@@ -94,6 +99,12 @@ class Command {
                  "a rate above 0 and below 1, such as 1%, 0.01 or 1e-6");
   }
 
+  CLI::Option* prefer() {
+    return value("--prefer", "memory|speed", options_.prefer, parse_prefer,
+                 "The smallest filter (default), or the fastest in up to 1.2x that size",
+                 "memory or speed");
+  }
+
   void seed() {
     value("--seed", "N", options_.seed, parse_seed,
           "The seed of the hash; keep one secret if strangers choose the keys",
@@ -147,9 +158,10 @@ void declare_commands(CLI::App& app, Invocation& invocation) {
                "  blockbloom plan --keys 1e9 --memory 2G");
   plan.keys("How many distinct keys")->required();
   CLI::Option* const rate = plan.rate("The false-positive rate (default: 1%)");
+  CLI::Option* const prefer = plan.prefer();
   plan.value("--memory", "SIZE", options.memory, parse_size, "The most memory to use",
              "a size such as 512M or 2G")
-      ->excludes(rate);
+      ->excludes(rate, prefer);
   plan.type();
 
   Command build(app, invocation, "build", run_build, "Make a filter from lists",
@@ -159,6 +171,7 @@ void declare_commands(CLI::App& app, Invocation& invocation) {
   build.file("-o,--output", options.target, "The filter to write");
   build.flag("--exact", options.exact, "Add an index: no false hits, and keys can be removed");
   build.rate("The false-positive rate (default: 1%)");
+  build.prefer();
   build.keys("Reserve room for this many keys in all, to add or merge later");
   build.lists("LIST").seed();
 

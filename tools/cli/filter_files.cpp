@@ -60,10 +60,14 @@ IndexBuilder builder_from(const std::string& path, const Options& options) {
   return builder;
 }
 
+Prefer preference_of(const Plan& plan) {
+  return is_narrow(plan.layout()) ? Prefer::speed : Prefer::memory;
+}
+
 Planner keep_or_regrow(const Plan& old_plan) {
   return [old_plan](std::uint64_t keys) {
     const bool fits = keys <= old_plan.keys || old_plan.rate == 0;  // 0 promises nothing
-    return fits ? old_plan : blockbloom::plan(keys, old_plan.rate);
+    return fits ? old_plan : blockbloom::plan(keys, old_plan.rate, preference_of(old_plan));
   };
 }
 

@@ -28,6 +28,9 @@ BuilderOptions builder_options(const Options& options);
 // A builder that starts with the keys of an exact file.
 IndexBuilder builder_from(const std::string& path, const Options& options);
 
+// What a stored filter was planned for, as far as its layout tells.
+Prefer preference_of(const Plan& plan);
+
 // Keeps a filter's size while the keys fit, and regrows it at the same rate when they do not.
 Planner keep_or_regrow(const Plan& old_plan);
 

@@ -88,13 +88,13 @@ void combine_metadata(Metadata& metadata, const Metadata& other) {
   add_rules(metadata, field(other, rules_field));
 }
 
-Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type) {
+Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type, Prefer prefer) {
   const auto lookups = static_cast<double>(traits_of(type).max_lookups);
   if (rate / lookups < min_rate) {
     fail("the lowest --fpr for --type {} is {}; for no false hits at all, build with --exact",
          traits_of(type).name, format_rate(min_rate * lookups));
   }
-  return blockbloom::plan(keys, rate / lookups);
+  return blockbloom::plan(keys, rate / lookups, prefer);
 }
 
 double lookups_a_row(const KeyScheme& scheme) {

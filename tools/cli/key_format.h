@@ -32,7 +32,7 @@ KeyFormat recorded_format(const std::string& path, const FileInfo& info, const O
 void combine_metadata(Metadata& metadata, const Metadata& other);
 
 // The filter for `keys` that gives a false hit for at most `rate` of the rows probed.
-Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type);
+Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type, Prefer prefer);
 
 // The most look-ups that probe makes for one row, in a filter with this label.
 double lookups_a_row(const KeyScheme& scheme);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "blockbloom/batch_prober.h"
+#include "blockbloom/plan.h"
 #include "tools/cli/input/scan.h"
 #include "tools/cli/keys/key_type.h"
 
@@ -30,6 +31,7 @@ struct Options {
 
   std::optional<std::uint64_t> keys;
   std::optional<double> rate;
+  Prefer prefer = Prefer::memory;
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> seed;
 

@@ -62,6 +62,17 @@ need_to_bench() {
 
 need_clang() { need clang libclang-rt-dev; }
 
+# Sets peer_clang. Clang 19 builds Boost.Bloom up to 40% faster than Debian 12's default, 14.
+# shellcheck disable=SC2034  # for tools/dev
+need_peer_clang() {
+  need clang
+  peer_clang=clang++
+  if has apt-cache && apt-cache show clang-19 &>/dev/null; then
+    need clang-19
+    peer_clang=clang++-19
+  fi
+}
+
 # DuckDB's two C headers come in its npm package, which is only unpacked.
 need_duckdb_headers() {
   local folder=$cache/duckdb-headers version=1.4.4

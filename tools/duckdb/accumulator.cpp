@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t hashes_a_part = 1 << 16;
 
 Filter empty_filter(const Request& request, std::uint64_t keys) {
-  return Filter(plan(keys, request.rate), {.type = std::string(request.key_type)});
+  return Filter(plan(keys, request.rate, Prefer::speed), {.type = std::string(request.key_type)});
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ class Build {
  private:
   [[nodiscard]] Plan plan_for(std::uint64_t keys) const {
     return plan_for_rows(std::max(keys, options_.keys.value_or(0)),
-                         options_.rate.value_or(default_rate), format_.type);
+                         options_.rate.value_or(default_rate), format_.type, options_.prefer);
   }
 
   [[nodiscard]] Planner planner() const {

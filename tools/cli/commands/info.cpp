@@ -99,6 +99,9 @@ void report_filter(Report& report, const FileInfo& info, const AnyPlan& plan,
   report.share("promised_rate", std::min(1.0, plan.rate * lookups));
   report.share("current_rate", std::min(1.0, statistics.rate * lookups));
   report.size("filter_bytes", plan.size_bytes());
+  if constexpr (std::same_as<AnyPlan, Plan>) {
+    report.text("layout", std::string(name_of(plan.layout())));
+  }
   report.count("k", plan.k);
   report.share("fill", statistics.fill);
 }

@@ -201,7 +201,7 @@ class Match {
                          {.memory_bytes = memory, .threads = options_.threads()});
     // On one thread, since each would fill buffers of its own, and adding is quick.
     side.spool.replay(Threads{1}, {[&](const SpooledBatch& batch) { builder.add(batch.keys()); }});
-    return builder.build([](std::uint64_t keys) { return plan(keys, held_rate); });
+    return builder.build([](std::uint64_t keys) { return plan(keys, held_rate, Prefer::speed); });
   }
 
   void print_spooled_input() {

@@ -28,25 +28,28 @@ void check_mergeable(const std::string& path, const FileInfo& info, const std::s
   }
   const Plan& plan = info.plans.front();
   const Plan& first_plan = first.plans.front();
-  if (info.kind == FileKind::plain &&
-      (plan.blocks != first_plan.blocks || plan.k != first_plan.k)) {
+  const bool same_layout = plan.layout() == first_plan.layout();
+  if (info.kind == FileKind::plain && (plan.blocks != first_plan.blocks || !same_layout)) {
     fail(
-        "{}: differs in size from {}; build every part with the same --fpr and with --keys for "
-        "their total, or with --exact",
-        path, first_path);
+        "{}: differs in {} from {}; build every part with the same --fpr and --prefer, and with "
+        "--keys for their total, or with --exact",
+        path, same_layout ? "size" : "size or layout", first_path);
   }
 }
 
-// The lowest rate that any of the files promised, with the most room that any of them had.
+// The lowest rate that any of the files promised, with the largest capacity that any of them had.
+// It is for speed if any of them was.
 Plan strictest_plan(std::span<const FilterFile> files) {
   std::uint64_t keys = 0;
   std::optional<double> rate;
+  Prefer prefer = Prefer::memory;
   for (const FilterFile& file : files) {
     const Plan& plan = file.filter().plan();
     keys = std::max(keys, plan.keys);
     if (plan.rate > 0) rate = std::min(plan.rate, rate.value_or(1));
+    if (preference_of(plan) == Prefer::speed) prefer = Prefer::speed;
   }
-  return blockbloom::plan(keys, rate.value_or(default_rate));
+  return blockbloom::plan(keys, rate.value_or(default_rate), prefer);
 }
 
 std::string merge_exact(std::span<const FilterFile> files, const Metadata& metadata,

@@ -11,9 +11,9 @@ ExitStatus run_plan(const Options& options) {
   const std::uint64_t keys = options.keys.value_or(0);
   const KeyType type = options.type.value_or(KeyType::text);
   const auto lookups = static_cast<double>(traits_of(type).max_lookups);
-  const Plan blocked = options.memory
-                           ? plan_for_memory(keys, *options.memory)
-                           : plan_for_rows(keys, options.rate.value_or(default_rate), type);
+  const Plan blocked = options.memory ? plan_for_memory(keys, *options.memory)
+                                      : plan_for_rows(keys, options.rate.value_or(default_rate),
+                                                      type, options.prefer);
   if (blocked.rate * lookups >= 0.999) {
     fail("{} in {} would match nearly everything; raise --memory", format_count(keys, "key"),
          format_size(blocked.size_bytes()));
@@ -35,6 +35,7 @@ ExitStatus run_plan(const Options& options) {
   row("size", format_size(blocked.size_bytes()), format_size(classic.size_bytes()));
   row("bytes", format_count(blocked.size_bytes()), format_count(classic.size_bytes()));
   row("bits a key", bits_a_key(blocked.size_bytes()), bits_a_key(classic.size_bytes()));
+  row("layout", name_of(blocked.layout()), "-");
   row("k", blocked.k, classic.k);
   row("cache lines a key", 1, classic.k);
   row("false-positive rate", format_rate(blocked.rate_at(keys) * lookups),

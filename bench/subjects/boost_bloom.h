@@ -1,16 +1,23 @@
-// Compiled once for each instruction set, with BOOST_BUILD and BOOST_DESIGNS naming the result.
+// Boost.Bloom, for rebuilt_peers.cpp.
+#pragma once
+
 #include <boost/bloom/fast_multiblock32.hpp>
 #include <boost/bloom/fast_multiblock64.hpp>
 #include <boost/bloom/filter.hpp>
 
-#include "bench/subjects/designs.h"
+#include "bench/subject.h"
 #include "bench/subjects/huge_pages.h"
 
 namespace blockbloom::bench {
-namespace {
+
+// Hands Boost.Bloom a key as a ready hash, which it then does not mix.
+struct ReadyHash {
+  using is_avalanching = std::true_type;
+  std::uint64_t operator()(std::uint64_t hash) const { return hash; }
+};
 
 // It only counts its hits, which is less work than the bitmap that blockbloom writes.
-template <class K, class Subfilter>
+template <class K, class Subfilter, class Hasher = boost::hash<K>>
 class BoostSubject final : public Subject {
  public:
   explicit BoostSubject(const Shape& shape) : filter_(shape.bytes * 8, &pages_) {}
@@ -42,7 +49,7 @@ class BoostSubject final : public Subject {
   }
 
  private:
-  using BoostFilter = boost::bloom::filter<K, 1, Subfilter, 0, boost::hash<K>,
+  using BoostFilter = boost::bloom::filter<K, 1, Subfilter, 0, Hasher,
                                            std::pmr::polymorphic_allocator<unsigned char>>;
 
   static std::span<const K> keys_of(const Chunk& chunk) {
@@ -74,29 +81,26 @@ class BoostSubject final : public Subject {
 };
 
 template <class Subfilter>
-Design design(const std::string& word_bits) {
-  return {"boost-" BOOST_BUILD "-" + word_bits + "x" + std::to_string(Subfilter::k),
-          [](const Shape& shape) {
-            if constexpr (Subfilter::k == 8) {
-              if (shape.key_type.format == Keys::Format::string_view) {
-                return make_subject<BoostSubject<std::string_view, Subfilter>>(shape);
-              }
-            }
-            return make_subject<BoostSubject<std::uint64_t, Subfilter>>(shape);
-          },
-          {{.name = "batch"}, {.name = "single", .method = Method::single}}};
+std::unique_ptr<Subject> make_boost(const Shape& shape) {
+  if (shape.key_type.format == Keys::Format::string_view) {
+    return make_subject<BoostSubject<std::string_view, Subfilter>>(shape);
+  }
+  return make_subject<BoostSubject<std::uint64_t, Subfilter>>(shape);
 }
 
-}  // namespace
-
 // A K that is left out runs the same instructions as one of these, on blocks no better aligned.
-std::vector<Design> BOOST_DESIGNS() {
+inline std::vector<Design> boost_designs() {
   using boost::bloom::fast_multiblock32;
   using boost::bloom::fast_multiblock64;
-  return {design<fast_multiblock32<4>>("32"),  design<fast_multiblock32<6>>("32"),
-          design<fast_multiblock32<8>>("32"),  design<fast_multiblock32<12>>("32"),
-          design<fast_multiblock32<16>>("32"), design<fast_multiblock64<4>>("64"),
-          design<fast_multiblock64<8>>("64"),  design<fast_multiblock64<12>>("64")};
+  const std::vector<Call> calls = {{.name = "batch"}, {.name = "single", .method = Method::single}};
+  return {{"boost-4x32", make_boost<fast_multiblock32<4>>, calls},
+          {"boost-6x32", make_boost<fast_multiblock32<6>>, calls},
+          {"boost-8x32", make_boost<fast_multiblock32<8>>, calls},
+          {"boost-16x32", make_boost<fast_multiblock32<16>>, calls},
+          {"boost-4x64", make_boost<fast_multiblock64<4>>, calls},
+          {"boost-8x64", make_boost<fast_multiblock64<8>>, calls},
+          {"boost-8x32-ready",
+           make_subject<BoostSubject<std::uint64_t, fast_multiblock32<8>, ReadyHash>>, calls}};
 }
 
 }  // namespace blockbloom::bench

@@ -1,0 +1,33 @@
+// Not part of the public API. What the batch kernels and the inlined single-key calls share.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "blockbloom/layout.h"
+
+namespace blockbloom::detail {
+
+// Times the low half of a hash, each gives eight bytes that are bit positions. 0x9E3779B1 as the
+// first has a skewed top byte: 2% more false positives. The second takes the half rotated by 16
+// bits, or its positions would follow the first's: twice the false positives.
+inline constexpr std::array<std::uint32_t, 2> position_multipliers = {0xFF51AFD7, 0xDFB21C65};
+
+// The high half of the 128-bit product: maps a hash evenly, and in order, to 0 up to `range`.
+constexpr std::uint64_t scale(std::uint64_t hash, std::uint64_t range) noexcept {
+  __extension__ using Wide = unsigned __int128;
+  return static_cast<std::uint64_t>(Wide{hash} * range >> 64);
+}
+
+// Where a hash's sector starts, in a filter of `bytes` bytes.
+constexpr std::size_t block_offset(std::uint64_t hash, std::size_t bytes) noexcept {
+  return scale(hash, bytes) & ~(block_bytes - 1);
+}
+// The same for a sector smaller than a block, which the high half of the hash picks.
+constexpr std::size_t narrow_offset(std::uint32_t high_half, std::size_t bytes,
+                                    std::size_t sector_size) noexcept {
+  return (high_half * bytes >> 32) & ~(sector_size - 1);
+}
+
+}  // namespace blockbloom::detail
