@@ -63,9 +63,7 @@ class Results:
         for name, runs in rounds.items():
             times = sorted(run["ns_per_item"] for run in runs)
             facts = {fact: runs[0][fact] for fact in FACTS if fact in runs[0]}
-            self.cases[name] = Case(
-                name, times[len(times) // 4], statistics.median(times), facts
-            )
+            self.cases[name] = Case(name, times[len(times) // 4], statistics.median(times), facts)
 
     def matching(self, pattern: str) -> list[Case]:
         """The cases whose names match a shell pattern, in the order that they ran."""

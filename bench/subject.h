@@ -14,7 +14,11 @@
 #include <vector>
 
 #include "bench/key_source.h"
-#include "blockbloom/filter.h"
+
+namespace blockbloom {
+class Filter;
+class FilterView;
+}  // namespace blockbloom
 
 namespace blockbloom::bench {
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from results import Case, Results
 
-PEERS = ("boost-", "one-word", "acero", "libparquet", "libbloom")
 OPERATIONS = ("probe", "insert")
 LEVELS = ("L1", "L2", "L3", "DRAM")
 
@@ -39,12 +38,7 @@ def speed_text(ours: Case | None, rival: Case | None) -> str:
 
 
 def best_peer(results: Results, race: str, build: str = "*") -> Case | None:
-    peers = [case for case in results.matching(f"{race}/*@*-{build}/*") if is_peer(case)]
-    return min(peers, key=lambda case: case.ns, default=None)
-
-
-def is_peer(case: Case) -> bool:
-    return case.filter.startswith(PEERS)
+    return results.fastest(f"{race}/*@*-{build}/*")
 
 
 def summary(results: Results) -> str:
@@ -55,7 +49,9 @@ def summary(results: Results) -> str:
         for plan in ("fast", "smallest"):
             cells = [
                 " / ".join(
-                    speed_text(results.fastest(f"{race}/{plan}/{kernel}"), best_peer(results, race, build))
+                    speed_text(
+                        results.fastest(f"{race}/{plan}/{kernel}"), best_peer(results, race, build)
+                    )
                     for race in results.races(f"headline/{level}:1%/*")
                 )
                 for level in LEVELS
@@ -92,7 +88,9 @@ def pairs(results: Results, rows: dict[str, str], columns: Sequence[str]) -> str
         cases = (results.fastest(pattern.replace("*", operation, 1)) for operation in OPERATIONS)
         return " / ".join(time_text(case) or "-" for case in cases)
 
-    lines = ([name, *(cell(row.format(column)) for column in columns)] for name, row in rows.items())
+    lines = (
+        [name, *(cell(row.format(column)) for column in columns)] for name, row in rows.items()
+    )
     return markdown(["", *columns], lines)
 
 
@@ -133,7 +131,10 @@ def threads(results: Results) -> str:
 def strings(results: Results) -> str:
     rows = []
     for race in results.races("strings/L2:*"):
-        cells = [race.split("/")[1].removeprefix("L2:"), time_text(results.fastest(f"{race}/hashing/*"))]
+        cells = [
+            race.split("/")[1].removeprefix("L2:"),
+            time_text(results.fastest(f"{race}/hashing/*")),
+        ]
         for at in (race, race.replace("L2", "DRAM")):
             cells.append(speed_text(results.fastest(f"{at}/fast/*"), best_peer(results, at)))
         rows.append(cells)
@@ -143,7 +144,13 @@ def strings(results: Results) -> str:
 def others(results: Results) -> str:
     """The range, over its races, of one case's time over another's."""
     comparisons = [
-        ("`ParquetFilter`, probe and insert", "libparquet", "parquet/*", "parquet/*", "libparquet/*"),
+        (
+            "`ParquetFilter`, probe and insert",
+            "libparquet",
+            "parquet/*",
+            "parquet/*",
+            "libparquet/*",
+        ),
         ("`ClassicFilter`, probe and insert", "libbloom", "size/*", "classic/*", "libbloom/*"),
         ("The same", "the smallest plan", "size/*", "classic/*", "smallest/*"),
         ("`CountingFilter`, insert", "a plain insert", "counting/*", "counting/insert", "8x64/*"),
@@ -185,7 +192,9 @@ def own_keys(results: Results) -> str:
         cases = sorted(results.matching(f"{race}/*"), key=lambda case: case.ns)
         for family in dict.fromkeys(case.family for case in cases):
             case = next(case for case in cases if case.family == family)
-            rate = rate_text(case.facts["measured_rate"]) if case.facts["false_hits"] else "none seen"
+            rate = (
+                rate_text(case.facts["measured_rate"]) if case.facts["false_hits"] else "none seen"
+            )
             rows.append([case.point, family, rate, time_text(case)])
     return markdown(["Bits per key", "Filter", "False positives", "ns per key"], rows)
 

@@ -46,7 +46,9 @@ def longest_loop(function: list[str]) -> Loop:
             labels[line[:-1]] = len(code)
         elif line and not line.startswith("."):
             code.append(line)
-    jumps = {at: labels.get(line.split()[-1], at) for at, line in enumerate(code) if BRANCH.match(line)}
+    jumps = {
+        at: labels.get(line.split()[-1], at) for at, line in enumerate(code) if BRANCH.match(line)
+    }
     loops = [
         code[start : end + 1]
         for end, start in jumps.items()
@@ -82,7 +84,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mca", default="llvm-mca", help="version 19 or later, for Neoverse V2")
     parser.add_argument("--clang", default="clang++", help="the peers' second compiler")
-    parser.add_argument("--include", action="append", default=[], help="where Boost and Highway are")
+    parser.add_argument(
+        "--include", action="append", default=[], help="where Boost and Highway are"
+    )
     args = parser.parse_args()
 
     columns = [(core, operation) for core in CORES for operation in OPERATIONS]
@@ -108,7 +112,9 @@ def main() -> None:
             for core, operation in columns
         ]
 
-    titles = [f"{core.removeprefix('neoverse-').upper()} {operation}" for core, operation in columns]
+    titles = [
+        f"{core.removeprefix('neoverse-').upper()} {operation}" for core, operation in columns
+    ]
     print(f"| Estimated cycles per key | {' | '.join(titles)} |\n|{' --- |' * (1 + len(titles))}")
     for name, figures in rows.items():
         print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} |")

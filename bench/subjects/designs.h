@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bench/subject.h"
+#include "blockbloom/plan.h"
 
 namespace blockbloom::bench {
 

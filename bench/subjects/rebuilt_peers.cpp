@@ -5,6 +5,7 @@
 #include "bench/subjects/one_word.h"
 #include "bench/subjects/rebuilt.h"
 #include "bench/subjects/single_key_loops.h"
+#include "blockbloom/filter.h"
 
 #ifdef HAVE_BOOST
 #include "bench/subjects/boost_bloom.h"

@@ -73,7 +73,12 @@ def test_counts_rates_and_sizes_as_people_type_them():
 
 def test_plan_gives_the_size_that_build_makes():
     assert planned_bytes("--keys 1e8 --fpr 1e-4") <= 300e6
-    for options in ("--keys 12345", "--keys 12345 --fpr 1e-5 --type domain", "--keys 0", "--keys 12345 --prefer speed"):
+    for options in (
+        "--keys 12345",
+        "--keys 12345 --fpr 1e-5 --type domain",
+        "--keys 0",
+        "--keys 12345 --prefer speed",
+    ):
         run(f"build -o f {options}")
         assert info("f")["filter_bytes"] == planned_bytes(options)
 
