@@ -10,6 +10,7 @@
 #include "blockbloom/plan.h"
 #include "tools/cli/input/scan.h"
 #include "tools/cli/keys/key_type.h"
+#include "tools/cli/list_options.h"
 
 namespace blockbloom::cli {
 
@@ -25,7 +26,7 @@ struct Options {
   std::string rejects;
 
   ScanOptions scan;
-  std::optional<std::string> list_column;
+  ListOptions list;
   std::optional<KeyType> type;
   std::optional<std::string> region;
 

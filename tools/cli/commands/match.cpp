@@ -112,9 +112,9 @@ class Match {
 
   std::uint64_t read_list() {
     ScanOptions scan_options = options_.scan;
-    scan_options.column = options_.list_column.value_or(scan_options.column);
+    scan_options.column = options_.list.column.value_or(scan_options.column);
     scan_options.is_list = true;
-    scan_options.only_for_tables = !options_.list_column;
+    scan_options.only_for_tables = !options_.list.column;
     ScanHandlers streaming;
     streaming.work = [&](const Batch& batch) { marks_->mark(batch.keys()); };
     std::uint64_t rows = 0;
