@@ -32,18 +32,27 @@ enum class Syntax : std::uint8_t {
   csv,
 };
 
+// For Syntax::csv.
+enum class Quoting : std::uint8_t {
+  csv,
+  none,       // Quotes are ordinary characters.
+  backslash,  // As csv, and a backslash makes the next byte an ordinary character.
+};
+
 // The separator of a table with one column.
 inline constexpr char no_separator = '\n';
 
 struct Dialect {
   Syntax syntax = Syntax::lines;
   char separator = no_separator;
+  Quoting quoting = Quoting::csv;
 };
 
 // Where CSV text left off. It starts as at the start of a row.
 struct QuoteState {
   bool inside = false;
   bool may_open = true;
+  bool escapes_next = false;
 };
 
 struct Split {
@@ -67,7 +76,7 @@ struct Kernels {
   Split (*split)(std::string_view text, Dialect dialect, Span* rows, std::uint32_t* separators);
 
   // The position of the last CR or LF outside quotes, or npos. Brings `state` to the end of `text`.
-  std::size_t (*last_csv_line_end)(std::string_view text, char separator, QuoteState& state);
+  std::size_t (*last_csv_line_end)(std::string_view text, Dialect dialect, QuoteState& state);
 
   // Reads each cell of 1 to max_digits ASCII digits: its value, and its shape, which is
   // length * heads + its first head_digits digits (any number below `heads` for a shorter cell).

@@ -82,10 +82,25 @@ HWY_INLINE Bits running_parity(Bits bits) {
   return bits;
 }
 
+// The bytes that follow a backslash which is not itself escaped.
+HWY_INLINE Bits escaped_bytes(const Window& window, QuoteState& state) {
+  if (window.valid == 0) return 0;
+  const Bits last = window.valid ^ window.valid >> 1;
+  Bits escaped = state.escapes_next ? 1 : 0;
+  state.escapes_next = false;
+  for (Bits backslashes = window.find('\\') & ~escaped; backslashes != 0;) {
+    const Bits first = backslashes & -backslashes;
+    escaped |= first << 1;
+    backslashes &= ~(first | first << 1);
+    state.escapes_next = first == last;
+  }
+  return escaped;
+}
+
 // The bytes from each opening quote up to its closing one. `breaks` are line ends and separators.
-HWY_INLINE Bits quoted_bytes(const Window& window, Bits breaks, QuoteState& state) {
-  Bits quotes = window.find('"');
-  const Bits spaces = window.find(' ') & ~breaks;
+HWY_INLINE Bits quoted_bytes(const Window& window, Bits breaks, Bits escaped, QuoteState& state) {
+  Bits quotes = window.find('"') & ~escaped;
+  const Bits spaces = window.find(' ') & ~breaks & ~escaped;
   Bits inside = state.inside ? ~Bits{0} : 0;
   while (quotes != 0) {
     // Adding carries each bit through the run of spaces that it starts.
@@ -107,8 +122,7 @@ HWY_INLINE Bits quoted_bytes(const Window& window, Bits breaks, QuoteState& stat
   return inside;
 }
 
-// Without `with_quotes`, quotes are ordinary characters.
-template <Syntax syntax, bool with_quotes>
+template <Syntax syntax, Quoting quoting>
 class Splitter {
  public:
   Splitter(char separator, Span* rows, std::uint32_t* separators)
@@ -126,8 +140,11 @@ class Splitter {
 
     Bits ends = lf | cr;
     if constexpr (syntax == Syntax::csv) {
-      const Bits separators = window.find(separator_) & ~ends;
-      const Bits inside = with_quotes ? quoted_bytes(window, ends | separators, state_) : 0;
+      const Bits escaped = quoting == Quoting::backslash ? escaped_bytes(window, state_) : 0;
+      const Bits separators = window.find(separator_) & ~ends & ~escaped;
+      ends &= ~escaped;
+      const Bits inside =
+          quoting == Quoting::none ? 0 : quoted_bytes(window, ends | separators, escaped, state_);
       quoted_ends_ |= ends & inside;
       ends &= ~inside;
       separators_ = store_positions(separators & ~inside, base, separators_);
@@ -169,43 +186,50 @@ HWY_INLINE void visit_windows(std::string_view text, Visitor& visitor) {
   visitor.add({text.data() + at, lowest_bits(text.size() - at)}, at);
 }
 
-template <Syntax syntax, bool with_quotes = false>
+template <Syntax syntax, Quoting quoting = Quoting::none>
 Split split_as(std::string_view text, char separator, Span* rows, std::uint32_t* separators) {
-  Splitter<syntax, with_quotes> splitter(separator, rows, separators);
+  Splitter<syntax, quoting> splitter(separator, rows, separators);
   visit_windows(text, splitter);
   return splitter.result();
 }
 
 inline Split split(std::string_view text, Dialect dialect, Span* rows, std::uint32_t* separators) {
   const bool has_quotes = text.find('"') != std::string_view::npos;
-  const auto kernel = dialect.syntax == Syntax::raw_lines ? split_as<Syntax::raw_lines>
-                      : dialect.syntax == Syntax::lines   ? split_as<Syntax::lines>
-                      : has_quotes                        ? split_as<Syntax::csv, true>
-                                                          : split_as<Syntax::csv>;
+  const auto kernel =
+      dialect.syntax == Syntax::raw_lines             ? split_as<Syntax::raw_lines>
+      : dialect.syntax == Syntax::lines               ? split_as<Syntax::lines>
+      : dialect.quoting == Quoting::backslash         ? split_as<Syntax::csv, Quoting::backslash>
+      : dialect.quoting == Quoting::csv && has_quotes ? split_as<Syntax::csv, Quoting::csv>
+                                                      : split_as<Syntax::csv>;
   Split result = kernel(text, dialect.separator, rows, separators);
   result.has_quotes = has_quotes;
   return result;
 }
 
 struct LastLineEnd {
-  char separator;
+  Dialect dialect;
   QuoteState state;
   std::size_t position = std::string_view::npos;
 
   HWY_INLINE void add(const Window& window, std::size_t base) {
-    Bits ends = window.find('\n') | window.find('\r');
-    ends &= ~quoted_bytes(window, ends | window.find(separator), state);
+    const Bits escaped = dialect.quoting == Quoting::backslash ? escaped_bytes(window, state) : 0;
+    Bits ends = (window.find('\n') | window.find('\r')) & ~escaped;
+    if (dialect.quoting != Quoting::none) {
+      const Bits separators = window.find(dialect.separator) & ~escaped;
+      ends &= ~quoted_bytes(window, ends | separators, escaped, state);
+    }
     if (ends != 0) position = base + 63 - static_cast<std::size_t>(std::countl_zero(ends));
   }
 };
 
-inline std::size_t last_csv_line_end(std::string_view text, char separator, QuoteState& state) {
+inline std::size_t last_csv_line_end(std::string_view text, Dialect dialect, QuoteState& state) {
   // Threads take turns here, so skip what cannot matter: all but the last row, if none is quoted.
   std::size_t skipped = 0;
-  if (!state.inside && text.find('"') == std::string_view::npos) {
+  if (dialect.quoting != Quoting::backslash && !state.inside &&
+      text.find('"') == std::string_view::npos) {
     if (const std::size_t end = text.rfind('\n'); end != std::string_view::npos) skipped = end;
   }
-  LastLineEnd last{separator, state};
+  LastLineEnd last{dialect, state};
   visit_windows(text.substr(skipped), last);
   state = last.state;
   return last.position == std::string_view::npos ? last.position : skipped + last.position;

@@ -16,18 +16,23 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view bytes(reinterpret_cast<const char*>(data) + choices, size - choices);
   constexpr std::array types = {KeyType::text, KeyType::bytes, KeyType::integer, KeyType::domain};
   constexpr std::array columns = {"", "0", "1", "2", "3+1", "a", "a+b", "b+1"};
+  constexpr std::array<std::optional<Quoting>, 4> quotings = {std::nullopt, Quoting::csv,
+                                                              Quoting::none, Quoting::backslash};
+  const std::string column = columns[data[0] / types.size() % columns.size()];
 
   test::Reading reading{
       .keys = {.type = types[data[0] % types.size()], .use = KeyUse::lookup},
-      .options = {.column = columns[data[0] / types.size() % columns.size()],
+      .options = {.column = column,
                   .header = (data[1] & 1) != 0,
                   .separator = (data[1] & 2) != 0 ? std::optional(' ') : std::nullopt,
+                  .quoting = quotings[data[1] >> 6],
+                  .takes_whole_tables = (data[1] & 16) != 0,
+                  .keeps_leading_tabs = (data[1] & 16) != 0 && column.empty(),
                   .is_list = (data[1] & 36) != 0,
-                  .only_for_tables = (data[1] & 4) != 0,
+                  .other_column = (data[1] & 4) != 0 ? "a" : "",
                   .block_bytes = bytes.size() + 1},
-      .collect_rejects = (data[1] & 8) != 0,
-      .name = (data[1] & 16) != 0 ? "list.csv" : "list"};
-  const test::Strings paths = {test::write_file(reading.name, bytes)};
+      .collect_rejects = (data[1] & 8) != 0};
+  const test::Strings paths = {test::write_file("list", bytes)};
   const auto kernels = supported_kernels();
   force_kernel(kernels.front());
   const test::Transcript whole = test::scan_paths(paths, reading);
@@ -40,7 +45,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const bool is_plain =
       !bytes.empty() && bytes.front() >= '\t' && bytes.front() <= 'z' &&
       std::string_view("\x0E\x1F(BP").find(bytes.front()) == std::string_view::npos;
-  if (is_plain || whole.error.empty() ? in_pieces != whole : in_pieces.error.empty()) std::abort();
+  if (is_plain || whole.error.empty() ? !test::agree(in_pieces, whole) : in_pieces.error.empty())
+    std::abort();
   return 0;
 }
 

@@ -29,7 +29,8 @@ class TextKernels : public test::OnEveryKernel {
 };
 RUN_ON_EVERY_KERNEL(TextKernels);
 
-constexpr std::string_view syntax_characters = "\n\r\", a\x8A";
+constexpr std::string_view syntax_characters = "\n\r\", a\x8A\\";
+constexpr std::array quotings = {Quoting::csv, Quoting::none, Quoting::backslash};
 
 struct Expected {
   std::vector<Span> rows;
@@ -44,12 +45,15 @@ Expected split_plainly(std::string_view text, Dialect dialect) {
   const bool csv = dialect.syntax == Syntax::csv;
   Expected split;
   bool may_open = true;
+  bool escaped = false;
   std::uint32_t begin = 0;
   for (std::uint32_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     const bool cr_ends = dialect.syntax != Syntax::raw_lines;
     const bool ends = c == '\n' || (cr_ends && c == '\r');
     if (ends && !(cr_ends && c == '\n' && i > 0 && text[i - 1] == '\r')) ++split.line_ends;
+    const bool escapes = csv && dialect.quoting == Quoting::backslash && c == '\\' && !escaped;
+    if (std::exchange(escaped, escapes)) continue;
     if (split.inside) {
       split.has_quoted_line_end |= ends;
       split.inside = c != '"';
@@ -61,7 +65,7 @@ Expected split_plainly(std::string_view text, Dialect dialect) {
     } else if (csv && c == dialect.separator) {
       split.separators.push_back(i);
       may_open = true;
-    } else if (csv && c == '"' && may_open) {
+    } else if (csv && dialect.quoting != Quoting::none && c == '"' && may_open) {
       split.inside = true;
     } else if (c != ' ') {
       may_open = false;
@@ -78,7 +82,9 @@ TEST_P(TextKernels, SplitAsAPlainScannerDoes) {
     const std::string_view text(padded.data(), size);
     for (const Dialect dialect :
          {Dialect{Syntax::raw_lines}, Dialect{Syntax::lines}, Dialect{Syntax::csv},
-          Dialect{Syntax::csv, ','}, Dialect{Syntax::csv, ' '}}) {
+          Dialect{Syntax::csv, ','}, Dialect{Syntax::csv, ' '},
+          Dialect{Syntax::csv, ',', Quoting::none},
+          Dialect{Syntax::csv, ',', Quoting::backslash}}) {
       std::vector<Span> rows((size + 1) / 2 + padding);
       std::vector<std::uint32_t> separators(size + padding);
       const Split split = kernels().split(text, dialect, rows.data(), separators.data());
@@ -96,13 +102,14 @@ TEST_P(TextKernels, SplitAsAPlainScannerDoes) {
 }
 
 TEST_P(TextKernels, FindTheLastLineEndWhereverTheTextIsCut) {
-  for (int round = 0; round < 2000; ++round) {
+  for (std::size_t round = 0; round < 3000; ++round) {
     const std::string text = random_text(400 + padding, syntax_characters);
+    const Dialect dialect{Syntax::csv, ',', quotings[round % quotings.size()]};
     QuoteState state;
     for (std::size_t begin = 0, end = 0; (end += random_() % 150) <= 400; begin = end) {
-      const std::size_t last = split_plainly(text.substr(0, end), {Syntax::csv, ','}).last_line_end;
+      const std::size_t last = split_plainly(text.substr(0, end), dialect).last_line_end;
       const bool in_piece = last != std::string_view::npos && last >= begin;
-      ASSERT_EQ(kernels().last_csv_line_end({&text[begin], end - begin}, ',', state),
+      ASSERT_EQ(kernels().last_csv_line_end({&text[begin], end - begin}, dialect, state),
                 in_piece ? last - begin : std::string_view::npos)
           << text;
     }

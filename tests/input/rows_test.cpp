@@ -22,8 +22,13 @@ Reading ints(const std::string& column = "", bool header = false) {
   return as(KeyType::integer, column, header);
 }
 
-Reading named(const std::string& name, Reading reading) {
-  reading.name = name;
+Reading quoting(Quoting quoting, Reading reading) {
+  reading.options.quoting = quoting;
+  return reading;
+}
+
+Reading separated(char separator, Reading reading) {
+  reading.options.separator = separator;
   return reading;
 }
 
@@ -38,7 +43,8 @@ Transcript read(std::string_view bytes, Reading reading = {}) {
   for (const unsigned block_bytes : {1U, 2U, 7U}) {
     reading.options.block_bytes = block_bytes;
     reading.options.threads = block_bytes == 7 ? 3 : 1;
-    EXPECT_TRUE(scan_bytes(bytes, reading) == whole) << block_bytes << " bytes a block: " << bytes;
+    EXPECT_TRUE(agree(scan_bytes(bytes, reading), whole))
+        << block_bytes << " bytes a block: " << bytes;
   }
   return whole;
 }
@@ -64,7 +70,7 @@ TEST(Lines, AnyEndingBlankRowsAndQuotesGiveTheCleanKeys) {
         " 1 \n  2\n", "\"1\"\n\"2\"\n", " \"1\" \r\n\"\"\n2", "\xEF\xBB\xBF\"1\"\n2\n"}) {
     EXPECT_EQ(keys(bytes, text()), one_two) << bytes;
     EXPECT_EQ(keys(bytes, ints()), one_two) << bytes;
-    EXPECT_EQ(keys(bytes, named("list.csv", ints())), one_two) << bytes;
+    EXPECT_EQ(keys(bytes, quoting(Quoting::csv, ints())), one_two) << bytes;
     EXPECT_EQ(keys(bytes, text("1")), one_two) << bytes;
   }
   EXPECT_EQ(keys(""), Strings{});
@@ -77,13 +83,20 @@ TEST(Lines, RowsArePrintedAsTheyCame) {
 }
 
 TEST(Lines, OnlyAWhollyQuotedLineIsUnquoted) {
-  EXPECT_EQ(keys("\"a \"\"b\"\"\"\n\"c\" or \"d\"\n\"open\n5\" disk\n"),
-            (Strings{"a \"b\"", "\"c\" or \"d\"", "\"open", "5\" disk"}));
+  EXPECT_EQ(keys("\"a \"\"b\"\"\"\n\"c\" or \"d\"\n5\" disk\n"),
+            (Strings{"a \"b\"", "\"c\" or \"d\"", "5\" disk"}));
+}
+
+TEST(Lines, AnOpenQuoteIsForTheUserToExplain) {
+  const std::string_view bytes = "a\n\"b\nc\"\n";
+  EXPECT_TRUE(refused(bytes, text(), "--quoting csv or --quoting none"));
+  EXPECT_EQ(keys(bytes, quoting(Quoting::csv, text())), (Strings{"a", "b\nc"}));
+  EXPECT_EQ(keys(bytes, quoting(Quoting::none, text())), (Strings{"a", "\"b", "c\""}));
 }
 
 TEST(Lines, BytesTakesEachLineAsItIs) {
   const std::string bytes = "\xFF\xFE a\r\n\n\n\"b\"\n\0,\r,\n\nc"s;
-  const Transcript seen = read(bytes, named("list.csv", as(KeyType::bytes)));
+  const Transcript seen = read(bytes, as(KeyType::bytes));
   EXPECT_EQ(seen.keys, (Strings{"\xFF\xFE a\r", "", "", "\"b\"", "\0,\r,"s, "", "c"}));
   EXPECT_EQ(seen.output, bytes + '\n');
   EXPECT_EQ(keys("\n", as(KeyType::bytes)), Strings{""});
@@ -183,9 +196,9 @@ TEST(Tables, JoinedStringsKeepTheirCellsApart) {
   for (const KeyType type : {KeyType::text, KeyType::bytes}) {
     EXPECT_EQ(keys("1,23\n12,3\n,\n,4\n4,\n", as(type, "1+2")),
               (Strings{"1\03723", "12\0373", "\0374", "4\037"}));
-    EXPECT_TRUE(refused("1,2,3\n4,5,6\n7\n", as(type, "3+2+1"), "no key"));
+    EXPECT_TRUE(refused("1,2,3\n4,5,6\n7\n", separated(',', as(type, "3+2+1")), "no key"));
   }
-  EXPECT_EQ(keys("1,23\n", ints("1+2")), Strings{"123"});
+  EXPECT_TRUE(refused("1,23\n", ints("1+2"), "--type text"));
 }
 
 const Strings ann = {"ann@x.com"};
@@ -219,7 +232,7 @@ TEST(Tables, ExcelFilesJoinEndToEnd) {
 TEST(Tables, NamesMatchInAnyLetterCase) {
   EXPECT_EQ(keys("x,ТЕЛЕФОН\n1,2\n", ints("телефон")), Strings{"2"});
   EXPECT_EQ(keys("ID,id\n1,2\n", ints("id")), Strings{"2"});
-  EXPECT_EQ(keys("name\nSmith, John\nname\n", text("name")), (Strings{"Smith, John", "name"}));
+  EXPECT_EQ(keys("name\n\"Smith, John\"\nname\n", text("name")), (Strings{"Smith, John", "name"}));
 }
 
 TEST(Tables, WhatIsUnclearIsRefusedByName) {
@@ -229,9 +242,7 @@ TEST(Tables, WhatIsUnclearIsRefusedByName) {
   EXPECT_TRUE(refused("id,id\n1,2\n", text("id"), "several columns"));
   EXPECT_TRUE(refused("1,5;2\n3,5;4\n", text("2"), "--separator"));
   EXPECT_TRUE(refused("a\nb;c\nd\n", text("1"), "--separator"));
-  Reading told = text("2");
-  told.options.separator = ';';
-  EXPECT_EQ(keys("1,5;1\n3,5;2\n", told), one_two);
+  EXPECT_EQ(keys("1,5;1\n3,5;2\n", separated(';', text("2"))), one_two);
 }
 
 TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
@@ -240,27 +251,97 @@ TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
   EXPECT_TRUE(refused("a,1\nb,2\n", ints(), "--column"));
   EXPECT_TRUE(refused("1|ann@x.com\n2|bob@x.com\n", as(KeyType::email), "it is a table"));
   EXPECT_TRUE(refused("202555012\t3\n", as(KeyType::phone), "a tab"));
-  EXPECT_TRUE(refused("a, 1\n", named("List.CSV", text()), "--column"));
-  EXPECT_EQ(keys("a,1\nb,2\n", named("list.csv", text("0"))), (Strings{"a,1", "b,2"}));
+  EXPECT_TRUE(refused("a, 1\n", separated(',', text()), "--column"));
+  EXPECT_EQ(keys("a,1\nb,2\n", text("0")), (Strings{"a,1", "b,2"}));
   EXPECT_EQ(keys("Smith, J\nJones, K\n").size(), 2U);
   EXPECT_EQ(keys("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n").size(), 2U);
   EXPECT_EQ(keys("a,b\nc\nd\n"), (Strings{"a,b", "c", "d"}));
-  EXPECT_TRUE(refused("c\nd\na,b\n", named("list.csv", text()),
-                      "list.csv:3: \"a,b\": the row has more cells"));
-  EXPECT_EQ(keys("\"a\nb\"\nc\n", named("list.csv", text())), (Strings{"a\nb", "c"}));
+  EXPECT_TRUE(refused("c\nd\na,b\n", quoting(Quoting::csv, text()),
+                      "list:3: \"a,b\": the row has a separator"));
+  EXPECT_EQ(keys("\"a\nb\"\nc\n", quoting(Quoting::csv, text())), (Strings{"a\nb", "c"}));
   EXPECT_EQ(keys("1,,\n2,,\n", ints()), one_two);
 }
 
-TEST(Tables, AColumnCanBeForTablesOnly) {
-  for (Reading reading : {text("id"), text("2", true)}) {
-    reading.options.is_list = reading.options.only_for_tables = true;
-    EXPECT_EQ(keys("1\n2\n", reading), one_two);
-    EXPECT_EQ(keys("name,id\na,1\nb,2\n", reading), one_two);
-    EXPECT_EQ(keys("a\nid\n", reading), (Strings{"a", "id"}));
-    EXPECT_EQ(keys("id\n1\n", reading).size(), reading.options.header ? 2U : 1U);
+TEST(Tables, ARowThatContradictsTheFirstNamesTheOption) {
+  EXPECT_TRUE(refused("name\nfig,1,2\napple,1,2", text("name"), "list:2"));
+  EXPECT_TRUE(refused("name\nSmith, John\n", text("name"), "--separator"));
+  EXPECT_EQ(keys("name\nSmith, John\n", separated('\t', text("name"))), Strings{"Smith, John"});
+  EXPECT_TRUE(refused("a,1\nb;2\n", text("1"), "--separator"));
+  EXPECT_TRUE(refused("a,1,x\nb,2\n", text("1"), "--separator"));
+  EXPECT_EQ(keys("1,a,x\n2,b\n", separated(',', text("1"))), one_two);
+  EXPECT_TRUE(refused("email,name\nann@x.com,Ann,x,y\nbob@x.com,Bob,x,y",
+                      as(KeyType::email, "1", true), "list:2"));
+  EXPECT_TRUE(refused("id,name\n1,a\nname,id\nb,2\n", collecting(text("id")), "another order"));
+  EXPECT_EQ(keys("id,name\n1,a\nid,name\n2,b\n", text("id")), one_two);
+}
+
+TEST(Quoting, QuotesThatMayBeOrdinaryAreRefused) {
+  for (const char* separator : {"\t", ",", "|"}) {
+    std::string bytes = "id~name~email\n1~\"Big Al~ann@x.com\n2~TV 55\"~cy@x.com";
+    std::ranges::replace(bytes, '~', *separator);
+    for (const KeyType type : {KeyType::email, KeyType::text}) {
+      EXPECT_TRUE(refused(bytes, collecting(as(type, "email")), "--quoting none")) << bytes;
+      EXPECT_EQ(keys(bytes, quoting(Quoting::none, as(type, "email"))),
+                (Strings{"ann@x.com", "cy@x.com"}));
+      EXPECT_EQ(keys(bytes, quoting(Quoting::csv, as(type, "email"))), Strings{"cy@x.com"});
+    }
   }
-  const Reading by_number{.options = {.column = "2", .is_list = true, .only_for_tables = true}};
-  EXPECT_TRUE(refused("Smith, J\nJones, K\n", by_number, "cells or whole keys"));
+  EXPECT_EQ(keys("id,address\n1,\"12 Main St\nSalem, OR\"\n2,\n", text("id")), one_two);
+}
+
+TEST(Quoting, ABackslashEscapesOnRequest) {
+  const std::string_view bytes = "name,id\n\"a \\\"b\\\", c\",1\nd\\,e\\\\,2\n\"f\\\ng\\t\",3\n";
+  EXPECT_TRUE(refused(bytes, text("id"), "--quoting backslash"));
+  EXPECT_EQ(keys(bytes, quoting(Quoting::backslash, text("name"))),
+            (Strings{"a \"b\", c", "d,e\\", "f\ng"}));
+  EXPECT_TRUE(refused("a\t\\N\n", quoting(Quoting::backslash, text("2")), "no key"));
+  EXPECT_EQ(keys("path,id\n\"C:\\\",1\n\"D:\\\",2\n", text("id")), one_two);
+}
+
+Reading encoded(const std::string& encoding, Reading reading) {
+  reading.options.encoding = encoding;
+  return reading;
+}
+
+TEST(Encodings, RowsArePrintedInTheOneNamed) {
+  // In GBK, the second character of the name ends in the byte of '|'.
+  const std::string gbk = "a|b|c|d\n\xCD\xF5\x96\x7C|2|1|\n";
+  EXPECT_TRUE(refused(gbk, ints("3", true), "--encoding"));
+  EXPECT_EQ(keys(gbk, encoded("gbk", ints("3", true))), Strings{"1"});
+  const Transcript seen = read(gbk, encoded("gbk", text("a")));
+  EXPECT_EQ(seen.keys, Strings{"王東"});
+  EXPECT_EQ(seen.output, gbk);
+
+  const std::string wide = "\xFF\xFEi\0d\0\n\0\xE9\0\n\0"s;
+  EXPECT_EQ(read(wide, text("id")).output, "id\né\n");
+  EXPECT_EQ(read(wide, encoded("utf-16", text("id"))).output, wide);
+  EXPECT_EQ(keys(wide.substr(2), encoded("utf-16le", text("id"))), Strings{"é"});
+  EXPECT_NE(scan_bytes(wide, encoded("latin1", text())).error.find("byte-order"),
+            std::string::npos);
+}
+
+TEST(Titles, AWordAloneOrARowWithoutItsNumberIsNone) {
+  EXPECT_TRUE(refused("anonymous\n", as(KeyType::phone), "list:1"));
+  EXPECT_TRUE(refused("anonymous\nwithheld\n", as(KeyType::phone), "list:1"));
+  EXPECT_TRUE(refused("Ann,\nBob,2025550123\n", as(KeyType::phone, "2"), "list:1"));
+}
+
+TEST(Unreadable, MostRowsAreTooManyToSetAside) {
+  EXPECT_TRUE(refused("202,5550123\n", collecting(as(KeyType::phone)), "--column 1+2"));
+  EXPECT_TRUE(refused("1\nx\ny\n", collecting(ints()), "most of its rows are unreadable (2 of 3)"));
+  EXPECT_EQ(keys("1\nx\n2\ny\n", collecting(ints())), one_two);
+  EXPECT_TRUE(refused("{\"id\":1,\"n\":2}\n", ints(), "JSON Lines"));
+  EXPECT_TRUE(refused("{\"id\":1,\"n\":2}\n", text("id"), "JSON Lines"));
+}
+
+TEST(Tables, AListTakesTheOtherSidesColumnOnlyByName) {
+  const Reading list{.options = {.is_list = true, .other_column = "id"}};
+  EXPECT_EQ(keys("1\n2\n", list), one_two);
+  EXPECT_EQ(keys("name,id\na,1\nb,2\n", list), one_two);
+  EXPECT_EQ(keys("a\nid\n", list), (Strings{"a", "id"}));
+  EXPECT_TRUE(refused("a,1\nb,2\n", list, "--list-column"));
+  const Reading by_number{.options = {.is_list = true, .other_column = "2"}};
+  EXPECT_TRUE(refused("Smith, J\nJones, K\n", by_number, "--list-column"));
 }
 
 TEST(Unreadable, TheFirstStopsTheScanAfterTheRowsBeforeIt) {

@@ -35,7 +35,6 @@ struct Reading {
   KeyOptions keys{};
   ScanOptions options{};
   bool collect_rejects = false;
-  std::string name = "list";
 };
 
 struct Transcript {
@@ -47,6 +46,14 @@ struct Transcript {
 
   friend bool operator==(const Transcript&, const Transcript&) = default;
 };
+
+// Whether a text read in pieces gave what it gave whole. A table that is read as a list, or binary
+// data, is refused before the block that shows it, so the rows up to there may differ.
+inline bool agree(const Transcript& in_pieces, const Transcript& whole) {
+  const bool is_refused_whole = whole.error.find("it is a table") != std::string::npos ||
+                                whole.error.find("NUL bytes") != std::string::npos;
+  return is_refused_whole ? !in_pieces.error.empty() : in_pieces == whole;
+}
 
 inline Transcript scan_paths(const Strings& paths, const Reading& reading) {
   Transcript seen;
@@ -77,7 +84,7 @@ inline Transcript scan_paths(const Strings& paths, const Reading& reading) {
 }
 
 inline Transcript scan_bytes(std::string_view bytes, const Reading& reading = {}) {
-  return scan_paths({write_file(reading.name, bytes)}, reading);
+  return scan_paths({write_file("list", bytes)}, reading);
 }
 
 }  // namespace blockbloom::cli::test

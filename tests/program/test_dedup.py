@@ -22,6 +22,19 @@ def test_rows_are_compared_whole_unless_a_column_or_type_says_otherwise():
     assert run("dedup --fpr 1e-8 --type domain", hosts).stdout == "example.com\nwww.example.com\n"
 
 
+def test_a_record_of_several_lines_is_one_row():
+    records = ['1,"Hello\nRegards\nAnn"', '2,"Bye\nRegards\nAnn"']
+    table = lines(["id,note", *records])
+    assert run("dedup --fpr 1e-8", table + lines(records)).stdout == table
+
+
+def test_empty_cells_at_the_start_of_a_row_count():
+    rows = lines(["\t100\t", "\t\t100", "100\t\t"])
+    assert run("dedup --fpr 1e-8 --state s", rows * 2).stdout == rows
+    assert run("dedup --state s", rows, status=1).stdout == ""
+    assert count("probe s --column 0", rows) == 3
+
+
 def test_the_summary_knows_how_many_rows_were_lost():
     result = run("dedup --fpr 5% --keys 1000", lines(range(200_000)) * 2)
     lost = 200_000 - result.stdout.count("\n")

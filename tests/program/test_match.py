@@ -73,19 +73,45 @@ def test_the_header_of_the_input_costs_a_plain_list_no_key(key_type, column):
     assert run(command, "id,email\n1,ann@x.com\n").stdout == "1\n"
 
 
-def test_the_header_of_the_input_says_little_of_the_list():
-    write("bare", ["1,ann@x.com", "2,bob@x.com"])
-    table = "id,email\n1,ann@x.com\n"
-    assert run("match bare --column 2 --header --type email", table).stdout == table
+def test_the_input_has_no_say_in_a_list_that_is_a_table():
+    table = "id,email\nC1001,ann@x.com\n"
+    write("bare", ["C1001,2024-01-01", "C1002,2024-02-01"])
+    assert run("match bare --column id --header --list-column 1", table).stdout == table
+    refused("match bare --column 1 --header", "bare", "--list-column", given=table)
     write("names", ["Smith, John", "Jones, Kim"])
-    refused("match names --header --column 1", "cells or whole keys", given=table)
+    refused("match names --header --column 1", "--list-column", given=table)
+
+
+def test_the_list_has_a_header_of_its_own():
     write("headed", ["email", "ann@x.com"])
     command = "match headed --type email --header"
     given = "email\nann@x.com\n"
     message = run(command, given, status=2).stderr
-    assert "--list-column NAME" in message
+    assert "--list-header" in message
     assert "--header" not in message
-    assert run(f"{command} --list-column email", given).stdout == given
+    for option in ("--list-header", "--list-column email"):
+        assert run(f"{command} {option}", given).stdout == given
+
+
+def test_the_list_has_rejects_of_its_own():
+    leads = "name,phone\nAnn,(202) 555-0123\n"
+    command = "match -v list --type phone --region US --column 2 --header"
+    write("list", ["202,5550123"])
+    for option in ("--rejects", "--list-rejects"):
+        result = run(f"{command} {option} r", leads, status=2)
+        assert "--list-column 1+2" in result.stderr
+        assert "Ann" not in result.stdout
+    write("list", ["2025550123", "555", "2025550124"])
+    assert "--list-rejects" in run(f"{command} --rejects r", leads, status=2).stderr
+    assert "1 unreadable row in r" in run(f"{command} --list-rejects r", leads, status=1).stderr
+    assert Path("r").read_text().endswith("\t555\n")
+
+
+def test_one_stream_cannot_be_both_sides():
+    for sides in ("- -", "/dev/stdin -", "- /dev/stdin", "/dev/stdin"):
+        refused(f"match -v {sides}", "both LIST and INPUT", given="fig\n")
+    write("list", ["fig"])
+    assert run("match list list").stdout == "fig\n"
 
 
 def test_the_list_has_a_separator_of_its_own():

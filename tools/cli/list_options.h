@@ -1,13 +1,15 @@
-// How match reads its LIST, where that differs from its INPUT.
+// How match reads its LIST. The options for its INPUT say nothing about that.
 #pragma once
 
-#include <optional>
 #include <string>
+
+#include "tools/cli/input/scan.h"
 
 namespace blockbloom::cli {
 
 struct ListOptions {
-  std::optional<std::string> column;
+  ScanOptions scan;
+  std::string rejects;
 };
 
 }  // namespace blockbloom::cli

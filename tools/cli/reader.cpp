@@ -38,17 +38,22 @@ Reader::Reader(const Options& options, const KeyFormat& format, std::span<const 
                bool prints_rows)
     : options_(options),
       key_options_{.type = format.type, .region = format.region},
-      progress_(input_bytes(lists), progress_visible(lists, prints_rows)) {
-  if (options.rejects.empty()) return;
-  rejects_.reset(std::fopen(options.rejects.c_str(), "wb"));
-  if (!rejects_) fail_with_errno(options.rejects, "create");
+      progress_(input_bytes(lists), progress_visible(lists, prints_rows)),
+      input_rejects_(options.rejects),
+      list_rejects_(options.list.rejects) {}
+
+Reader::Rejects::Rejects(std::string file_path) : path(std::move(file_path)) {
+  if (path.empty()) return;
+  file.reset(std::fopen(path.c_str(), "wb"));
+  if (!file) fail_with_errno(path, "create");
 }
 
 std::uint64_t Reader::read(std::span<const std::string> paths, const ScanOptions& scan_options,
                            KeyUse use, ScanHandlers handlers) {
   ignore_empty_batches(handlers.work);
   ignore_empty_batches(handlers.emit);
-  if (rejects_) handlers.reject = [this](const UnreadableRow& row) { reject(row); };
+  Rejects& rejects = scan_options.is_list ? list_rejects_ : input_rejects_;
+  if (rejects.file) handlers.reject = [&](const UnreadableRow& row) { reject(rejects, row); };
   std::uint64_t bytes_before = 0;
   handlers.progress = [&](std::uint64_t bytes) {
     const std::lock_guard lock(mutex_);
@@ -77,19 +82,20 @@ std::uint64_t Reader::read_keys(const std::function<void(const Keys&)>& take) {
   return rows;
 }
 
-void Reader::reject(const UnreadableRow& row) {
+void Reader::reject(Rejects& rejects, const UnreadableRow& row) {
   const std::lock_guard lock(mutex_);
   // With nothing rejected the file stays empty, which is easy for a script to test.
-  const std::string_view header = rejected_++ == 0 ? rejects_header : "";
-  write_to(rejects_.get(), options_.rejects,
+  const std::string_view header = rejects.rows++ == 0 ? rejects_header : "";
+  write_to(rejects.file.get(), rejects.path,
            fmt::format("{}{}\t{}\t{}\t{}\n", header, tsv_cell(row.file), row.line,
                        tsv_cell(row.cause), tsv_cell(row.text)));
 }
 
 void Reader::summarise(std::string_view outcome) {
   std::string line(outcome);
-  if (rejected_ > 0) {
-    line += fmt::format("; {} in {}", format_count(rejected_, "unreadable row"), options_.rejects);
+  for (const Rejects* rejects : {&input_rejects_, &list_rejects_}) {
+    if (rejects->rows == 0) continue;
+    line += fmt::format("; {} in {}", format_count(rejects->rows, "unreadable row"), rejects->path);
   }
   const std::size_t named = std::min(skipped_.size(), max_skipped_rows_named);
   for (const SkippedRow& row : std::span(skipped_).first(named)) {

@@ -37,14 +37,22 @@ class Reader {
   void summarise(std::string_view outcome);
 
  private:
-  void reject(const UnreadableRow& row);
+  struct Rejects {
+    explicit Rejects(std::string file_path);
+
+    std::string path;  // empty if rows are not to be collected
+    OwnedFile file;
+    std::uint64_t rows = 0;
+  };
+
+  void reject(Rejects& rejects, const UnreadableRow& row);
 
   const Options& options_;
   KeyOptions key_options_;
   std::mutex mutex_;  // for all below
   Progress progress_;
-  OwnedFile rejects_;
-  std::uint64_t rejected_ = 0;
+  Rejects input_rejects_;
+  Rejects list_rejects_;
   std::vector<SkippedRow> skipped_;
 };
 

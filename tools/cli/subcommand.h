@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "tools/cli/command_line.h"
+#include "tools/cli/input/encoding.h"
 #include "tools/cli/quantities.h"
 
 namespace blockbloom::cli {
@@ -26,6 +27,16 @@ inline std::optional<char> parse_separator(std::string_view text) {
   if (text == "tab" || text == "\\t") return '\t';
   if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) return std::nullopt;
   return text.front();
+}
+
+inline std::optional<Quoting> parse_quoting(std::string_view text) {
+  if (text == "csv") return Quoting::csv;
+  if (text == "none") return Quoting::none;
+  return text == "backslash" ? std::optional(Quoting::backslash) : std::nullopt;
+}
+
+inline std::optional<std::string> parse_encoding(const std::string& name) {
+  return !name.empty() && is_encoding(name) ? std::optional(name) : std::nullopt;
 }
 
 inline std::optional<Prefer> parse_prefer(std::string_view text) {
@@ -114,28 +125,20 @@ class Subcommand {
           fmt::format("a count from 1 to {}", max_threads));
   }
 
-  void column(const char* name, auto& field, const char* help) {
-    value(name, "NAME|N|N+M", field, parse_name, help, "a name or a number");
-  }
-
   Subcommand& lists(const char* name) {
     files(name, "Lists or tables, plain or compressed (default: standard input)");
     command_->preparse_callback([&inputs = options_.inputs](std::size_t) { inputs = {"-"}; });
     type();
     value("--region", "CODE", options_.region, parse_name,
           "The country of phone numbers without a +, as US or CN; or intl", "a country's code");
-    column("--column", options_.scan.column, "The key's column in a table; 0 is the whole row");
-    flag("--header", options_.scan.header, "The first row names the columns");
-    value("--separator", "CHAR", options_.scan.separator, parse_separator,
-          "Between columns (default: found from the first rows)", "one character, or tab");
-    file("--rejects", options_.rejects, "Collect unreadable rows here, instead of stopping", false);
+    table_options("--", options_.scan, options_.rejects);
     threads();
     return *this;
   }
 
   Subcommand& own_list() {
-    column("--list-column", options_.list.column,
-           "The key's column in LIST (default: --column, if LIST is a table)");
+    command_->option_defaults()->group("The same options, for LIST");
+    table_options("--list-", options_.list.scan, options_.list.rejects);
     return *this;
   }
 
@@ -145,6 +148,22 @@ class Subcommand {
   }
 
  private:
+  void table_options(const std::string& prefix, ScanOptions& scan, std::string& rejects) {
+    value(prefix + "column", "NAME|N|N+M", scan.column, parse_name,
+          "The key's column in a table; 0 is the whole line", "a name or a number");
+    command_->add_flag(prefix + "header", scan.header, "The first row names the columns");
+    value(prefix + "separator", "CHAR", scan.separator, parse_separator,
+          "Between columns (default: found from the first row)", "one character, or tab");
+    value(prefix + "quoting", "csv|none|backslash", scan.quoting, parse_quoting,
+          "What quotes mean (default: as in CSV, where that leaves no doubt)",
+          "csv, none or backslash");
+    value(prefix + "encoding", "NAME", scan.encoding, parse_encoding,
+          "Such as GBK or windows-1252; rows are printed in it too (default: UTF-8)",
+          "an encoding's name, such as GBK, Shift_JIS, windows-1252 or UTF-16LE");
+    value(prefix + "rejects", "FILE", rejects, parse_name,
+          "Collect unreadable rows here, instead of stopping", "a file name");
+  }
+
   CLI::App* command_;
   Options& options_;
 };

@@ -100,8 +100,8 @@ ExitStatus dedup(const Options& options) {
   Reader reader(options, state.format, options.inputs, /*prints_rows=*/true);
   ScanOptions scan_options = options.scan;
   // A table is not refused: its whole rows are compared, as text keys.
-  if (state.format.type == KeyType::text && scan_options.column.empty())
-    scan_options.column = std::string("0");
+  scan_options.takes_whole_tables = scan_options.keeps_leading_tabs =
+      state.format.type == KeyType::text && scan_options.column.empty();
 
   FirstRows first_rows(state.seen, options.scan.threads);
   ScanHandlers handlers;

@@ -8,6 +8,7 @@
 
 #include "blockbloom/builder.h"
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/input/file_stream.h"
 #include "tools/cli/quantities.h"
 #include "tools/cli/reader.h"
 #include "tools/cli/row_printer.h"
@@ -76,7 +77,15 @@ class Match {
 
   ExitStatus run() {
     std::uint64_t list_rows = 0;
-    std::thread list_thread([&] { or_exit([&] { list_rows = read_list(); }); });
+    std::thread list_thread;
+    try {
+      list_thread = std::thread([&] { or_exit([&] { list_rows = read_list(); }); });
+    } catch (const std::system_error& error) {
+      fail(
+          "cannot start the thread that reads LIST beside INPUT: {}; check the limits on processes "
+          "and memory",
+          error.what());
+    }
     or_exit([&] { read_input(); });
     list_thread.join();
     if (marks_) print_spooled_input();
@@ -111,19 +120,15 @@ class Match {
   }
 
   std::uint64_t read_list() {
-    ScanOptions scan_options = options_.scan;
-    scan_options.column = options_.list.column.value_or(scan_options.column);
+    ScanOptions scan_options = options_.list.scan;
     scan_options.is_list = true;
-    scan_options.only_for_tables = !options_.list.column;
+    scan_options.other_column = options_.scan.column;
+    scan_options.other_separator = options_.scan.separator;
+    scan_options.threads = options_.scan.threads;
     ScanHandlers streaming;
     streaming.work = [&](const Batch& batch) { marks_->mark(batch.keys()); };
-    std::uint64_t rows = 0;
-    try {
-      rows = reader_.read({&options_.source, 1}, scan_options, KeyUse::listing,
-                          spool_until_decided(list_, input_, streaming));
-    } catch (const ColumnError& error) {
-      fail("{}; --list-column sets the column of LIST alone", error.what());
-    }
+    const std::uint64_t rows = reader_.read({&options_.source, 1}, scan_options, KeyUse::listing,
+                                            spool_until_decided(list_, input_, streaming));
     decide([&] {
       listed_ = exact_set(hold(list_));
       print_spooled_input();
@@ -234,8 +239,13 @@ class Match {
 
 ExitStatus run_match(const Options& options) {
   std::vector<std::string> paths = options.inputs;
-  if (options.source == "-" && std::ranges::count(paths, "-") > 0) {
-    fail("standard input cannot be both LIST and INPUT; name a file for one of them");
+  for (const std::string& input : options.inputs) {
+    if (are_one_stream(options.source, input)) {
+      fail(
+          "{} cannot be both LIST and INPUT, as it can be read only once; name a file for one of "
+          "them",
+          input == "-" ? "standard input" : input);
+    }
   }
   paths.push_back(options.source);
   return Match(options, paths).run();

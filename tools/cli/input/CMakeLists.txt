@@ -5,8 +5,9 @@ find_package(ZLIB REQUIRED)
 add_subdirectory(${PROJECT_SOURCE_DIR}/simd/text text_kernels)
 
 add_library(blockbloom_input STATIC
-  batch.cpp chunk.cpp chunk_parser.cpp columns.cpp file_stream.cpp layout.cpp layout_finder.cpp
-  sample.cpp scan.cpp stream.cpp table.cpp unicode.cpp unpack.cpp)
+  batch.cpp cells.cpp chunk.cpp chunk_parser.cpp columns.cpp describe.cpp encoding.cpp
+  fault_reporter.cpp file_stream.cpp head.cpp row_checker.cpp
+  scan.cpp stream.cpp table.cpp unicode.cpp unpack.cpp)
 target_link_libraries(blockbloom_input
-  PUBLIC blockbloom::blockbloom blockbloom_keys blockbloom_text_kernels
-  PRIVATE fmt::fmt ICU::uc LibArchive::LibArchive ZLIB::ZLIB Threads::Threads)
+  PUBLIC blockbloom::blockbloom blockbloom_keys blockbloom_text_kernels ICU::uc
+  PRIVATE fmt::fmt LibArchive::LibArchive ZLIB::ZLIB Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tools/cli/input/encoding.h"
 #include "tools/cli/input/table.h"
 
 namespace blockbloom::cli {
@@ -31,6 +32,7 @@ void Batch::append_rows(std::span<const std::uint32_t> rows, std::string& out) c
     if (span.end == text.size()) to[-1] = '\n';
   }
   out.resize(static_cast<std::size_t>(to - out.data()));
+  if (encoder_ != nullptr) encoder_->encode(out, held);
 }
 
 }  // namespace blockbloom::cli

@@ -12,6 +12,8 @@
 
 namespace blockbloom::cli {
 
+class Encoder;
+
 // Blank, comment, title, header and unreadable rows are not among them, so a batch can be empty.
 // Everything that it hands out lasts until `emit` returns.
 class Batch {
@@ -46,6 +48,7 @@ class Batch {
   std::span<const std::uint64_t> integers_;
   std::span<const std::string_view> strings_;
   std::span<const std::uint32_t> key_rows_;
+  const Encoder* encoder_ = nullptr;  // for rows that are not printed as UTF-8
   std::size_t slot_ = 0;
 };
 

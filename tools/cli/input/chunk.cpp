@@ -42,7 +42,7 @@ void TextChunk::assemble(std::string_view before, std::size_t count) {
 
 std::size_t RowCutter::last_line_end(std::string_view text) {
   if (dialect_.syntax == Syntax::csv) {
-    return text_kernels().last_csv_line_end(text, dialect_.separator, quotes_);
+    return text_kernels().last_csv_line_end(text, dialect_, quotes_);
   }
   return dialect_.syntax == Syntax::raw_lines ? text.rfind('\n') : find_last_line_end(text);
 }

@@ -17,9 +17,6 @@ static_assert(simd::text::max_digits == DigitRules::max_digits &&
               simd::text::head_digits == DigitRules::head_digits);
 
 constexpr std::string_view no_key = "the row has no key in the chosen column";
-constexpr std::string_view too_many_cells =
-    "the row has more cells than the table has columns: put a cell that has a separator in quotes, "
-    "or read whole lines with --column 0";
 
 // Between the cells of a joined text or bytes key. Saved filters depend on it.
 constexpr char unit_separator = '\x1F';
@@ -34,17 +31,22 @@ bool has_quote(std::string_view cell) {
 
 }  // namespace
 
-ChunkParser::ChunkParser(KeyParser& parser, KeyType type, bool stop_at_fault, std::size_t slot)
-    : traits_(traits_of(type)), parser_(parser), stop_at_fault_(stop_at_fault) {
+ChunkParser::ChunkParser(KeyParser& parser, const ScanOptions& options, KeyType type,
+                         bool stop_at_fault, std::size_t slot)
+    : traits_(traits_of(type)),
+      parser_(parser),
+      keeps_leading_tabs_(options.keeps_leading_tabs),
+      stop_at_fault_(stop_at_fault) {
   batch_.slot_ = slot;
 }
 
-void ChunkParser::parse(TextChunk& chunk, const Layout& layout) {
-  layout_ = &layout;
+void ChunkParser::parse(TextChunk& chunk, const TextFormat& format, const Encoder* encoder) {
+  format_ = &format;
+  batch_.encoder_ = encoder;
   text_ = chunk.text();
   spare_ = chunk.spare();
   faults_.clear();
-  table_.split(text_, layout.dialect);
+  table_.split(text_, format.dialect);
   rows_ = table_.rows();
   find_broken_rows();
 
@@ -68,47 +70,47 @@ void ChunkParser::find_broken_rows() {
     const bool runaway = facts.ends_in_quotes && facts.has_quoted_line_end && rows_.size() == 1;
     faults_.push_back({rows_.front(), runaway ? unclosed_quote : row_too_long, true});
     rows_ = {};
-  } else if (facts.has_quoted_line_end || facts.ends_in_quotes) {
-    std::size_t sound = 0;
-    table_.for_each_row(rows_, [&](const Row& row) {
-      if (row.has_runaway_quote(text_.data()) ||
-          (facts.ends_in_quotes && row.span == rows_.back())) {
-        faults_.push_back({row.span, unclosed_quote, true});
-        return false;
-      }
-      ++sound;
-      return true;
-    });
-    rows_ = rows_.first(sound);
+  } else if (facts.ends_in_quotes) {
+    faults_.push_back({rows_.back(), unclosed_quote, true});
+    rows_ = rows_.first(rows_.size() - 1);
   }
 }
 
 void ChunkParser::find_cells() {
-  const Syntax syntax = layout_->dialect.syntax;
-  const bool is_table = layout_->dialect.separator != no_separator;
-  const bool is_join = layout_->columns.size() > 1;
-  if (is_join) {
-    take_cells([&](Row row) { return joined(row); });
-  } else if (is_table) {
-    take_cells([column = layout_->columns.front()](Row row) { return row.cell(column); });
+  const RowChecker checker(*format_, traits_, text_, table_.facts());
+  const std::span<const std::size_t> columns = format_->columns;
+  const bool has_cells = !columns.empty() && format_->dialect.separator != no_separator;
+  if (columns.size() > 1) {
+    take_cells(checker, [&](Row row) { return joined(row); });
+  } else if (has_cells) {
+    take_cells(checker, [column = columns.front()](Row row) { return row.cell(column); });
+  } else if (checker.suspects_all()) {
+    take_cells(checker, [](Row row) { return row.span; });
   } else {
     cells_ = rows_;
   }
-  if (table_.facts().has_quotes && syntax != Syntax::raw_lines && !is_join) unquote_cells();
+  const Quoting quoting = format_->dialect.quoting;
+  if (columns.size() <= 1 &&
+      (quoting == Quoting::backslash || (quoting == Quoting::csv && table_.facts().has_quotes))) {
+    unquote_cells();
+  }
+  if (keeps_leading_tabs_ && text_.find('\t') != std::string_view::npos) mark_leading_tabs();
   // The key parser would not see that these rows have no key.
-  if (is_table && (traits_.has_comments || traits_.type == KeyType::bytes))
+  if (has_cells && (traits_.has_comments || traits_.type == KeyType::bytes))
     drop_comments_and_empty_cells();
 }
 
 template <class CellOf>
-void ChunkParser::take_cells(CellOf cell_of) {
+void ChunkParser::take_cells(const RowChecker& checker, CellOf cell_of) {
   Span* const rows = rows_.data();
   Span* const cells = cell_spans_.reserve(rows_.size());
-  const std::size_t width = layout_->width;
+  const RowChecker local = checker;  // which the stores below cannot change
   std::size_t kept = 0;
   table_.for_each_row(rows_, [&](Row row) {
-    if (row.cells() > width && is_shifted(row.span, row.separators)) [[unlikely]]
-      return true;
+    if (local.suspects(row)) [[unlikely]] {
+      const Fate fate = fate_of(checker, row.span, row.separators);
+      if (fate != Fate::kept) return fate == Fate::dropped;
+    }
     rows[kept] = row.span;
     cells[kept++] = cell_of(row);
     return true;
@@ -117,23 +119,50 @@ void ChunkParser::take_cells(CellOf cell_of) {
   cells_ = {cells, kept};
 }
 
-bool ChunkParser::is_shifted(Span row, std::span<const std::uint32_t> separators) {
+ChunkParser::Fate ChunkParser::fate_of(const RowChecker& checker, Span row,
+                                       std::span<const std::uint32_t> separators) {
   const Row cells{row, separators};
-  if (cells.filled_width(text_.data()) <= layout_->width) return false;
-  if (!is_comment(row, cells.cell(layout_->columns.front()))) add_fault(row, too_many_cells);
-  return true;
+  const Verdict verdict = checker.check(cells);
+  if (verdict.cause.empty()) return verdict.repeats_header ? Fate::dropped : Fate::kept;
+  if (verdict.is_fatal) {
+    faults_.push_back({row, verdict.cause, true});
+    return Fate::ends_the_scan;
+  }
+  const Span key_cell = format_->columns.empty() ? Span{} : cells.cell(format_->columns.front());
+  if (!is_comment(row, key_cell)) add_fault(row, verdict.cause);
+  return Fate::dropped;
+}
+
+// Keys of text are trimmed, which a byte before the tab prevents.
+void ChunkParser::mark_leading_tabs() {
+  Span* const marked = cell_spans_.reserve(cells_.size());
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const std::string_view row = rows_[i].in(text_.data());
+    marked[i] = cells_[i];
+    if (!row.starts_with('\t') || ascii::trim(row).empty()) continue;
+    const char* const begin = spare_;
+    *spare_++ = unit_separator;
+    spare_ = std::ranges::copy(row, spare_).out;
+    marked[i] = span_of(begin, spare_);
+  }
+  cells_ = {marked, cells_.size()};
 }
 
 void ChunkParser::unquote_cells() {
   const char* const text = text_.data();
   Span* const unquoted = cell_spans_.reserve(cells_.size());
+  const Quoting quoting = format_->dialect.quoting;
   std::ranges::transform(cells_, unquoted, [&](Span cell) {
-    const char first = text[cell.begin];
-    if (first != '"' && first != ' ') return cell;
-    const Span inner{cell.begin + 1, cell.end - 1};
-    if (first == '"' && cell.size() > 1 && text[inner.end] == '"' && !has_quote(inner.in(text)))
-      return inner;
-    const char* const begin = std::exchange(spare_, copy_unquoted(cell.in(text), spare_));
+    if (quoting == Quoting::csv) {
+      const char first = text[cell.begin];
+      if (first != '"' && first != ' ') return cell;
+      const Span inner{cell.begin + 1, cell.end - 1};
+      if (first == '"' && cell.size() > 1 && text[inner.end] == '"' && !has_quote(inner.in(text)))
+        return inner;
+    } else if (!ascii::has_any(cell.in(text), "\"\\")) {
+      return cell;
+    }
+    const char* const begin = std::exchange(spare_, copy_unquoted(cell.in(text), quoting, spare_));
     return span_of(begin, spare_);
   });
   cells_ = {unquoted, cells_.size()};
@@ -157,21 +186,21 @@ bool ChunkParser::is_comment(Span row, Span key_cell) const {
   const std::string_view line = row.in(text_.data());
   if (!traits_.has_comments || !without_spaces(line).starts_with('#')) [[likely]]
     return false;
-  return key_cell.size() == 0 || std::ranges::min(layout_->columns) == 0 ||
-         !starts_with_hash_cell(line, layout_->dialect.separator);
+  return key_cell.size() == 0 || std::ranges::min(format_->columns) == 0 ||
+         !starts_with_hash_cell(line, format_->dialect.separator);
 }
 
 Span ChunkParser::joined(Row row) {
   const char* const begin = spare_;
   const bool keeps_apart = traits_.type == KeyType::text || traits_.type == KeyType::bytes;
   // The spare room is enough only if each unit separator replaces a separator of the row.
-  if (keeps_apart && std::ranges::max(layout_->columns) >= row.cells())
+  if (keeps_apart && std::ranges::max(format_->columns) >= row.cells())
     return span_of(begin, begin);
-  for (const std::size_t column : layout_->columns) {
-    if (keeps_apart && column != layout_->columns.front()) *spare_++ = unit_separator;
+  for (const std::size_t column : format_->columns) {
+    if (keeps_apart && column != format_->columns.front()) *spare_++ = unit_separator;
     const std::string_view part = without_spaces(row.cell(column).in(text_.data()));
     if (traits_.type == KeyType::phone && spare_ != begin && !part.empty()) *spare_++ = ' ';
-    spare_ = copy_unquoted(part, spare_);
+    spare_ = copy_unquoted(part, format_->dialect.quoting, spare_);
   }
   const auto is_filler = [](char c) { return c == unit_separator || ascii::is_space(c); };
   const bool is_blank = keeps_apart && std::all_of<const char*>(begin, spare_, is_filler);
@@ -273,8 +302,8 @@ void ChunkParser::mark_keyless(const ParsedKeys& parsed, std::size_t count,
 
 // A row that has something in other columns is not blank, and must not vanish.
 void ChunkParser::note_keyless(Span row) {
-  const char separator = layout_->dialect.separator;
-  if (separator == no_separator || is_comment(row, {})) return;
+  const char separator = format_->dialect.separator;
+  if (separator == no_separator || format_->columns.empty() || is_comment(row, {})) return;
   const auto is_filler = [&](char c) {
     return c == separator || c == ' ' || c == '\t' || c == '"';
   };
@@ -285,7 +314,7 @@ void ChunkParser::add_fault(Span row, std::string_view cause) {
   // Tables that were joined end to end have their header again, and Excel's byte-order mark.
   std::string_view line = row.in(text_.data());
   ascii::strip_prefix(line, "\xEF\xBB\xBF");
-  if (line.empty() || line != layout_->header_row()) faults_.push_back({row, cause});
+  if (line.empty() || line != format_->header_row()) faults_.push_back({row, cause});
 }
 
 void ChunkParser::end_at_first_fault() {

@@ -9,7 +9,8 @@
 
 #include "tools/cli/input/batch.h"
 #include "tools/cli/input/chunk.h"
-#include "tools/cli/input/layout.h"
+#include "tools/cli/input/format.h"
+#include "tools/cli/input/row_checker.h"
 #include "tools/cli/input/scratch.h"
 #include "tools/cli/input/table.h"
 #include "tools/cli/keys/key_parser.h"
@@ -28,11 +29,12 @@ struct Fault {
 class ChunkParser {
  public:
   // With `stop_at_fault`, as at a fatal one, a batch ends at its first fault.
-  ChunkParser(KeyParser& parser, KeyType type, bool stop_at_fault, std::size_t slot);
+  ChunkParser(KeyParser& parser, const ScanOptions& options, KeyType type, bool stop_at_fault,
+              std::size_t slot);
 
   // The results last until the next call, or until the chunk changes. String keys also need the key
-  // parser to be left alone.
-  void parse(TextChunk& chunk, const Layout& layout);
+  // parser to be left alone. The batch prints its rows through `encoder`, if there is one.
+  void parse(TextChunk& chunk, const TextFormat& format, const Encoder* encoder);
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
   // In the order of the text.
@@ -43,8 +45,10 @@ class ChunkParser {
   void find_broken_rows();
   void find_cells();
   template <class CellOf>
-  void take_cells(CellOf cell_of);
-  bool is_shifted(Span row, std::span<const std::uint32_t> separators);
+  void take_cells(const RowChecker& checker, CellOf cell_of);
+  enum class Fate : std::uint8_t { kept, dropped, ends_the_scan };
+  Fate fate_of(const RowChecker& checker, Span row, std::span<const std::uint32_t> separators);
+  void mark_leading_tabs();
   void unquote_cells();
   void drop_comments_and_empty_cells();
   [[nodiscard]] bool is_comment(Span row, Span key_cell) const;
@@ -67,9 +71,10 @@ class ChunkParser {
 
   const KeyTraits& traits_;
   KeyParser& parser_;
+  bool keeps_leading_tabs_;
   bool stop_at_fault_;
 
-  const Layout* layout_ = nullptr;
+  const TextFormat* format_ = nullptr;
   std::string_view text_;
   char* spare_ = nullptr;
   Table table_;

@@ -4,13 +4,11 @@
 #include <charconv>
 
 #include "blockbloom/error.h"
+#include "tools/cli/input/table.h"
 #include "tools/cli/input/unicode.h"
 
 namespace blockbloom::cli {
 namespace {
-
-// Excel's limit. A row with more is no header, and its cells are not worth folding.
-constexpr std::size_t max_named_columns = 16'384;
 
 std::optional<std::size_t> as_number(std::string_view part) {
   std::size_t number = 0;
@@ -58,12 +56,8 @@ ColumnChoice::ColumnChoice(std::string_view argument) : argument_(argument) {
   if (has_repeat(numbers_)) throw InvalidArgument("--column names one column twice");
 }
 
-std::optional<ColumnChoice::Match> ColumnChoice::find_in(const Sample& sample,
-                                                         const Row& row) const {
-  std::vector<std::string> cells;
-  for (std::size_t i = 0; i < std::min(row.cells(), max_named_columns); ++i) {
-    cells.push_back(sample.unquoted_cell(row, i));
-  }
+std::optional<ColumnChoice::Match> ColumnChoice::find_in(
+    const std::vector<std::string>& cells) const {
   // A name may have a + of its own: "ZIP+4".
   if (const auto whole = cells_named(cells, argument_); !whole.empty()) {
     return Match{{whole.front()}, whole.size() > 1};

@@ -7,8 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/cli/input/sample.h"
-
 namespace blockbloom::cli {
 
 class ColumnChoice {
@@ -16,6 +14,7 @@ class ColumnChoice {
   // Takes ScanOptions::column. Throws InvalidArgument for column 0 or a repeat in a join.
   explicit ColumnChoice(std::string_view argument);
 
+  [[nodiscard]] const std::string& argument() const { return argument_; }
   [[nodiscard]] bool is_absent() const { return argument_.empty(); }
   [[nodiscard]] bool is_whole_line() const { return argument_ == "0"; }
   [[nodiscard]] bool is_named() const {
@@ -29,8 +28,8 @@ class ColumnChoice {
     // Several cells of the row have one of the names.
     bool ambiguous = false;
   };
-  // The named columns, counted from 0, if `row` has all the names.
-  [[nodiscard]] std::optional<Match> find_in(const Sample& sample, const Row& row) const;
+  // The named columns, counted from 0, if a row's unquoted `cells` have all the names.
+  [[nodiscard]] std::optional<Match> find_in(const std::vector<std::string>& cells) const;
 
  private:
   std::string argument_;

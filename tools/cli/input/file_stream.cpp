@@ -8,13 +8,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 
 #include "tools/cli/input/input_error.h"
 
 namespace blockbloom::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
 
@@ -29,13 +28,25 @@ int open_for_reading(const std::string& path) {
   return descriptor;
 }
 
-}  // namespace
-
-std::optional<std::uint64_t> regular_file_size(const std::string& path) {
+struct stat status_of(const std::string& path) {
   struct stat status {};
   if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0) {
     cannot_read(name_of(path), errno);
   }
+  return status;
+}
+
+}  // namespace
+
+bool are_one_stream(const std::string& first, const std::string& second) {
+  const struct stat a = status_of(first);
+  const struct stat b = status_of(second);
+  return (first == "-" && second == "-") || (!S_ISREG(a.st_mode) && !S_ISDIR(a.st_mode) &&
+                                             a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+std::optional<std::uint64_t> regular_file_size(const std::string& path) {
+  const struct stat status = status_of(path);
   if (S_ISDIR(status.st_mode)) cannot_read(name_of(path), EISDIR);
   if (!S_ISREG(status.st_mode)) return std::nullopt;
   const off_t origin = path == "-" ? lseek(STDIN_FILENO, 0, SEEK_CUR) : 0;
@@ -56,6 +67,8 @@ FileStream::FileStream(const std::string& path)
       S_ISREG(status.st_mode) && origin >= 0 && status.st_size > origin) {
     origin_ = static_cast<std::uint64_t>(origin);
     size_ = static_cast<std::uint64_t>(status.st_size - origin);
+    modified_ = status.st_mtim;
+    ends_ = read_ends();
   }
 #ifdef F_SETPIPE_SZ
   // With the default 64 KiB, writer and reader keep waking each other. Failure only costs speed.
@@ -79,10 +92,31 @@ std::uint64_t FileStream::bytes_read() const {
   return std::min(bytes_read_.load(), size_.value_or(UINT64_MAX));
 }
 
-bool FileStream::ready_by(Clock::time_point deadline) {
-  const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+std::string FileStream::read_ends() {
+  const std::size_t size = std::min<std::uint64_t>(*size_, 4096);
+  std::string ends(2 * size, '\0');
+  // A short read leaves zeros, and is reported when those bytes are really needed.
+  std::ignore = pread(descriptor_, ends.data(), size, static_cast<off_t>(origin_));
+  std::ignore = pread(descriptor_, &ends[size], size, static_cast<off_t>(origin_ + *size_ - size));
+  return ends;
+}
+
+void FileStream::check_unchanged() {
+  struct stat status {};
+  if (!size_) return;
+  if (fstat(descriptor_, &status) != 0) cannot_read(name(), errno);
+  const bool has_grown = static_cast<std::uint64_t>(status.st_size) > origin_ + *size_;
+  const bool was_written =
+      status.st_mtim.tv_sec != modified_.tv_sec || status.st_mtim.tv_nsec != modified_.tv_nsec;
+  if ((was_written && !has_grown) || read_ends() != ends_) {
+    throw InputError(name(), "it was written over while it was being read; run this again");
+  }
+}
+
+// Waits only briefly, so that cancel() is noticed.
+bool FileStream::is_ready_soon() const {
   pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
-  const int ready = poll(&request, 1, std::max(static_cast<int>(wait), 0));
+  const int ready = poll(&request, 1, /*milliseconds=*/100);
   if (ready < 0 && errno != EINTR) cannot_read(name(), errno);
   return ready > 0;
 }
@@ -94,7 +128,7 @@ std::size_t FileStream::fetch(std::span<char> out) {
     return count;
   }
   while (!cancelled_) {
-    if (!ready_by(Clock::now() + std::chrono::milliseconds(100))) continue;
+    if (!is_ready_soon()) continue;
     const ssize_t count = ::read(descriptor_, out.data(), out.size());
     if (count >= 0) {
       bytes_read_ += static_cast<std::uint64_t>(count);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 
@@ -13,6 +14,9 @@ namespace blockbloom::cli {
 // The size of a regular file, or nothing for a pipe or device. "-" is standard input. Throws
 // IoError for a path that is missing or a directory.
 std::optional<std::uint64_t> regular_file_size(const std::string& path);
+
+// Whether reading one path would use up the other: both are "-", or they are one pipe or terminal.
+bool are_one_stream(const std::string& first, const std::string& second);
 
 class FileStream final : public Stream {
  public:
@@ -33,14 +37,20 @@ class FileStream final : public Stream {
   // Makes a read that waits on a pipe, in another thread, throw IoError soon.
   void cancel() { cancelled_ = true; }
 
-  bool ready_by(std::chrono::steady_clock::time_point deadline) override;
+  // Call it after the last read. Throws InputError if a regular file was written over meanwhile.
+  // One that was only appended to has not changed as far as it was read.
+  void check_unchanged();
 
  private:
+  [[nodiscard]] bool is_ready_soon() const;
+  std::string read_ends();
   std::size_t fetch(std::span<char> out) override;
   std::size_t read_regular(std::uint64_t position, std::span<char> out);
 
   std::optional<std::uint64_t> size_;
   int descriptor_;
+  std::timespec modified_{};
+  std::string ends_;          // the first and last bytes of a regular file, as it was opened
   std::uint64_t origin_ = 0;  // Standard input may be part of the way through a file.
   std::uint64_t fetched_ = 0;
   std::atomic<std::uint64_t> bytes_read_ = 0;

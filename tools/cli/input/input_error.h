@@ -18,10 +18,4 @@ class InputError : public Error {
       : InputError(std::string(file) + ':' + std::to_string(line), cause) {}
 };
 
-// Another choice of column may mend it.
-class ColumnError : public InputError {
- public:
-  using InputError::InputError;
-};
-
 }  // namespace blockbloom::cli

@@ -3,24 +3,23 @@
 
 #include "tools/cli/input/scan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 
 #include "tools/cli/input/chunk.h"
 #include "tools/cli/input/chunk_parser.h"
+#include "tools/cli/input/describe.h"
+#include "tools/cli/input/encoding.h"
+#include "tools/cli/input/fault_reporter.h"
 #include "tools/cli/input/file_stream.h"
-#include "tools/cli/input/layout.h"
-#include "tools/cli/input/sample.h"
 #include "tools/cli/input/sequence.h"
-#include "tools/cli/input/unicode.h"
 #include "tools/cli/input/unpack.h"
 
 namespace blockbloom::cli {
@@ -50,20 +49,23 @@ struct Job {
   std::vector<Slot> slots;
   ScanSummary summary{};
   std::string last_header{};
+  bool has_begun = false;
   std::uint64_t bytes_of_earlier_files = 0;
 };
 
 // Scans the rows of one text, which is `file` itself or comes out of it.
 class TextScan {
  public:
-  TextScan(Job& job, FileStream& file, Stream& text, const Layout& layout)
+  TextScan(Job& job, FileStream& file, Stream& text, const TextFormat& format,
+           std::string printed_as)
       : job_(job),
         file_(file),
         text_(text),
-        layout_(layout),
+        format_(format),
+        printed_as_(std::move(printed_as)),
         reads_in_parallel_(&text == &file && file.bytes_left()),
-        cutter_(layout.dialect),
-        line_(layout.data_line) {}
+        cutter_(format.dialect),
+        faults_(text.name(), format, job.options, traits_of(job.keys.type), job.handlers.reject) {}
 
   void run() {
     std::uint64_t threads = job_.options.threads;
@@ -73,10 +75,15 @@ class TextScan {
     }
     {
       std::vector<std::jthread> others;
-      for (std::size_t i = 1; i < threads; ++i) others.emplace_back([this, i] { work(i); });
+      try {
+        for (std::size_t i = 1; i < threads; ++i) others.emplace_back([this, i] { work(i); });
+      } catch (const std::system_error&) {
+        // The system has no more threads to give, so those that started do all the work.
+      }
       work(0);
     }
     if (failure_) std::rethrow_exception(failure_);
+    faults_.finish();
   }
 
  private:
@@ -100,10 +107,12 @@ class TextScan {
           slot.keys = choice > 0 && traits_of(job_.keys.type).integer_keys
                           ? own[0].keys
                           : make_key_parser(job_.keys);
-          slot.parser.emplace(*slot.keys, job_.keys.type, !job_.handlers.reject,
+          slot.parser.emplace(*slot.keys, job_.options, job_.keys.type, !job_.handlers.reject,
                               thread * slots_a_thread + choice);
         }
-        slot.parser->parse(slot.chunk, layout_);
+        std::optional<Encoder>& encoder = encoders_[thread * slots_a_thread + choice];
+        if (!encoder && !printed_as_.empty()) encoder.emplace(printed_as_);
+        slot.parser->parse(slot.chunk, format_, encoder ? &*encoder : nullptr);
         if (job_.handlers.work) job_.handlers.work(slot.parser->batch());
       } catch (...) {
         // It waits in line too, so that the first failure in the input is the one reported.
@@ -153,43 +162,19 @@ class TextScan {
 
   void emit(const ChunkParser& parser, std::string_view text) {
     const ScanHandlers& handlers = job_.handlers;
+    faults_.look_before(text);
     if (handlers.emit) handlers.emit(parser.batch());
-    rows_ += parser.batch().size();
     job_.summary.rows += parser.batch().size();
-
-    std::uint64_t line = line_;
-    std::size_t counted = 0;
-    for (const Fault& fault : parser.faults()) {
-      line +=
-          count_line_ends(text.substr(counted, fault.row.begin - counted), layout_.dialect.syntax);
-      counted = fault.row.begin;
-      const UnreadableRow row{text_.name(), line, fault.cause, fault.row.in(text.data())};
-      if (fault.is_fatal) throw InputError(row.file, row.line, row.cause);
-      if (!handlers.reject) throw InputError(row.file, row.line, explanation(row));
-      handlers.reject(row);
-    }
-    line_ += parser.line_ends();
+    faults_.report(parser, text);
     if (handlers.progress) handlers.progress(job_.bytes_of_earlier_files + file_.bytes_read());
-  }
-
-  [[nodiscard]] std::string explanation(const UnreadableRow& row) const {
-    const ScanOptions& options = job_.options;
-    const char* const column_hint = options.is_list ? "--list-column picks the key out of a table; "
-                                                    : "--column picks the key out of a table; ";
-    const char* const header_hint =
-        options.is_list ? "--list-column NAME skips a header; " : "--header skips a header; ";
-    const bool may_be_table = (options.column.empty() || options.only_for_tables) &&
-                              row.text.find_first_of(usual_separators) != std::string_view::npos;
-    const bool may_be_header = rows_ == 0 && layout_.header.empty();
-    return fmt::format("{}: {} ({}{}--rejects FILE sets such rows aside)", excerpt(row.text),
-                       row.cause, may_be_table ? column_hint : "",
-                       may_be_header ? header_hint : "");
   }
 
   Job& job_;
   FileStream& file_;
   Stream& text_;
-  const Layout& layout_;
+  const TextFormat& format_;
+  const std::string printed_as_;
+  std::vector<std::optional<Encoder>> encoders_{job_.slots.size()};
   const bool reads_in_parallel_;
   std::atomic<std::uint64_t> next_ticket_ = 0;
 
@@ -201,26 +186,45 @@ class TextScan {
   std::vector<const Slot*> finished_{job_.slots.size()};  // By ticket, round and round.
   // Advanced under the mutex. What follows belongs to the one thread that is emitting.
   Sequence emitted_{job_.options.threads};
-  std::uint64_t line_;
-  std::uint64_t rows_ = 0;
+  FaultReporter faults_;
   std::exception_ptr failure_;
 };
 
 void scan_text(Job& job, FileStream& file, Stream& bytes) {
   const KeyTraits& traits = traits_of(job.keys.type);
-  const std::unique_ptr<Stream> decoded =
-      takes_raw_lines(job.options, traits) ? nullptr : decode_by_byte_order_mark(bytes);
-  Stream& text = decoded ? *decoded : bytes;
-  const Layout layout = read_layout(text, job.options, traits);
-  std::ranges::copy(layout.titles, std::back_inserter(job.summary.skipped));
-  if (!layout.header.empty() && layout.header_row() != job.last_header) {
-    job.last_header = layout.header_row();
-    if (job.handlers.header) job.handlers.header(layout.header);
+  const bool is_raw = takes_raw_lines(job.options, traits) && job.options.encoding.empty();
+  const DecodedText decoded = is_raw ? DecodedText{} : decode(bytes, job.options.encoding);
+  Stream& text = decoded.stream ? *decoded.stream : bytes;
+  const TextFormat format = describe(text, job.options, traits);
+  std::ranges::copy(format.titles, std::back_inserter(job.summary.skipped));
+
+  // The output starts as its first text did.
+  const bool is_marked = decoded.has_byte_order_mark && !decoded.printed_as.empty();
+  std::string top = !std::exchange(job.has_begun, true) && is_marked ? "\uFEFF" : "";
+  if (!format.header.empty() && format.header_row() != job.last_header) {
+    job.last_header = format.header_row();
+    top += format.header;
   }
-  TextScan(job, file, text, layout).run();
+  if (!top.empty() && job.handlers.header) {
+    if (!decoded.printed_as.empty()) Encoder(decoded.printed_as).encode(top);
+    job.handlers.header(top);
+  }
+  TextScan(job, file, text, format, decoded.printed_as).run();
 }
 
 }  // namespace
+
+std::string with_option_names(std::string_view message, const ScanOptions& options) {
+  std::string worded(message);
+  if (!options.is_list) return worded;
+  for (const char* name :
+       {"--column", "--header", "--separator", "--quoting", "--encoding", "--rejects"}) {
+    for (std::size_t at = 0; (at = worded.find(name, at)) != std::string::npos;) {
+      worded.insert(at + 2, "list-");
+    }
+  }
+  return worded;
+}
 
 ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
                  const KeyOptions& keys, const ScanHandlers& handlers) {
@@ -228,6 +232,7 @@ ScanSummary scan(std::span<const std::string> paths, const ScanOptions& options,
   for (const std::string& path : or_standard_input(paths)) {
     FileStream file(path);
     for_each_unpacked(file, [&](Stream& bytes) { scan_text(job, file, bytes); });
+    file.check_unchanged();
     job.bytes_of_earlier_files += file.bytes_read();
   }
   return std::move(job.summary);

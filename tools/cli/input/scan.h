@@ -16,6 +16,8 @@
 
 namespace blockbloom::cli {
 
+using simd::text::Quoting;
+
 // The longest row, without its line ending.
 inline constexpr std::size_t max_row_bytes = std::size_t{16} << 20;
 inline constexpr std::string_view row_too_long = "the row is longer than the limit of 16 MiB";
@@ -28,16 +30,29 @@ struct ScanOptions {
   bool header = false;
   // --separator: found from the first rows unless given. Never a quote or a line end.
   std::optional<char> separator{};
-  // For the LIST of match, which shares `header` and `separator` with INPUT: they count only where
-  // they fit.
+  // --quoting: CSV's unless given, but a row that puts that in doubt is refused.
+  std::optional<Quoting> quoting{};
+  // --encoding: a name that passes is_encoding(). Empty is UTF-8, or what a byte-order mark says.
+  std::string encoding{};
+
+  // With no column, a table is not refused: each of its records is a key.
+  bool takes_whole_tables = false;
+  // A row that starts with a tab has an empty first cell, and so is another key than without it.
+  bool keeps_leading_tabs = false;
+
+  // For the LIST of match, whose options are called --list-column and so on.
   bool is_list = false;
-  // With `is_list`, if `column` is shared too. An input with one column is read as lines, except
-  // that a first row with the column's name is its header.
-  bool only_for_tables = false;
+  // That command's --column and --separator, which say what a table would look like.
+  std::string other_column{};
+  std::optional<char> other_separator{};
+
   unsigned threads = 1;
   // How much a thread reads at once, from 1 to max_row_bytes. It never changes the results.
   std::size_t block_bytes = std::size_t{128} << 10;
 };
+
+// A message that names the options of a LIST, if `options` are those.
+std::string with_option_names(std::string_view message, const ScanOptions& options);
 
 struct UnreadableRow {
   std::string_view file;
@@ -56,6 +71,7 @@ struct ScanHandlers {
   // A header row with its line ending, before the rows under it, unless it repeats the last one.
   std::function<void(std::string_view)> header{};
   // Without this, the first unreadable row is an InputError, once the rows before it are emitted.
+  // With it, a text is an InputError at its end if most of its rows were unreadable.
   std::function<void(const UnreadableRow&)> reject{};
   // Bytes taken from the inputs so far, on the scale of input_bytes(). Called after every batch.
   std::function<void(std::uint64_t)> progress{};

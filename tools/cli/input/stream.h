@@ -1,7 +1,6 @@
 // Bytes that are read once, in order, with a look ahead.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -31,9 +30,6 @@ class Stream {
   void skip(std::size_t count) { taken_ += count; }
   // Whether ahead() is known to be all that is left.
   [[nodiscard]] bool ended() const { return ended_; }
-
-  // False if nothing more has come by `deadline`. A stream that cannot tell says true.
-  virtual bool ready_by(std::chrono::steady_clock::time_point /*deadline*/) { return true; }
 
  private:
   // As read(), past what is ahead. It is not called again once it has returned 0.

@@ -10,24 +10,12 @@ const simd::text::Kernels& text_kernels() { return simd::text::kernels_named(ker
 
 std::size_t Row::filled_width(const char* text) const {
   const auto is_blank = [](std::string_view content) {
-    const std::optional<Quoted> quoted = quoted_part(content);
-    return (quoted ? quoted->inner : content).find_first_not_of(" \t") == std::string_view::npos;
+    return quoted_part(content, Quoting::csv).value_or(content).find_first_not_of(" \t") ==
+           std::string_view::npos;
   };
   std::size_t width = cells();
   while (width > 0 && is_blank(cell(width - 1).in(text))) --width;
   return width;
-}
-
-bool Row::has_runaway_quote(const char* text) const {
-  const auto has_line_end = [](std::string_view content) {
-    return content.find('\n') != std::string_view::npos ||
-           content.find('\r') != std::string_view::npos;
-  };
-  if (!has_line_end(span.in(text))) return false;
-  for (std::size_t i = 0; i < cells(); ++i) {
-    if (has_line_end(cell(i).in(text)) && !quoted_part(cell(i).in(text))) return true;
-  }
-  return false;
 }
 
 void Table::split(std::string_view text, Dialect dialect) {
@@ -88,22 +76,34 @@ bool starts_with_hash_cell(std::string_view row, char separator) {
          (row[1] != '\t' || separator == '\t');
 }
 
-std::optional<Quoted> quoted_part(std::string_view cell) {
+std::optional<std::string_view> quoted_part(std::string_view cell, Quoting quoting) {
   cell = without_spaces(cell);
-  if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::nullopt;
-  Quoted quoted{cell.substr(1, cell.size() - 2), false};
-  for (std::size_t at = 0; (at = quoted.inner.find('"', at)) != std::string_view::npos; at += 2) {
-    if (!quoted.inner.substr(at).starts_with("\"\"")) return std::nullopt;
-    quoted.has_doubled_quotes = true;
+  if (quoting == Quoting::none || cell.size() < 2 || cell.front() != '"' || cell.back() != '"') {
+    return std::nullopt;
   }
-  return quoted;
+  const std::string_view inner = cell.substr(1, cell.size() - 2);
+  const std::string_view marks = quoting == Quoting::backslash ? "\"\\" : "\"";
+  for (std::size_t at = 0; (at = inner.find_first_of(marks, at)) != std::string_view::npos;
+       at += 2) {
+    if (at + 1 == inner.size() || (inner[at] == '"' && inner[at + 1] != '"')) return std::nullopt;
+  }
+  return inner;
 }
 
-char* copy_unquoted(std::string_view cell, char* out) {
-  const std::optional<Quoted> quoted = quoted_part(cell);
-  if (!quoted) return std::ranges::copy(cell, out).out;
-  for (std::size_t i = 0; i < quoted->inner.size(); i += quoted->inner[i] == '"' ? 2U : 1U) {
-    *out++ = quoted->inner[i];
+char* copy_unquoted(std::string_view cell, Quoting quoting, char* out) {
+  const bool escapes = quoting == Quoting::backslash;
+  if (escapes && cell == "\\N") return out;  // a database's NULL
+  const std::optional<std::string_view> quoted = quoted_part(cell, quoting);
+  const std::string_view text = quoted.value_or(cell);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    char c = text[i];
+    if (c == '"' && quoted) {
+      ++i;
+    } else if (c == '\\' && escapes && i + 1 < text.size()) {
+      c = text[++i];
+      c = c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c == '0' ? '\0' : c;
+    }
+    *out++ = c;
   }
   return out;
 }

@@ -14,6 +14,7 @@ namespace blockbloom::cli {
 
 using simd::text::Dialect;
 using simd::text::no_separator;
+using simd::text::Quoting;
 using simd::text::Span;
 using simd::text::Syntax;
 
@@ -35,15 +36,11 @@ struct Row {
 
   // The number of cells up to the last one that is not blank.
   [[nodiscard]] std::size_t filled_width(const char* text) const;
-
-  // Whether a cell runs over several lines without being properly quoted: a quote that was left
-  // open has swallowed rows.
-  [[nodiscard]] bool has_runaway_quote(const char* text) const;
 };
 
 inline constexpr std::string_view unclosed_quote =
-    "a quote that opens a cell here is not closed at the cell's end: mend it, or read whole lines "
-    "with --column 0";
+    "a quote that opens a cell here is not closed at the cell's end: mend it, or give "
+    "--quoting none or --quoting backslash";
 
 class Table {
  public:
@@ -98,14 +95,10 @@ std::string_view without_spaces(std::string_view cell);
 // switched off.
 bool starts_with_hash_cell(std::string_view row, char separator);
 
-// What is between a cell's quotes, if it is wholly in quotes and any others in it are doubled.
-struct Quoted {
-  std::string_view inner;
-  bool has_doubled_quotes;
-};
-std::optional<Quoted> quoted_part(std::string_view cell);
+// What is between a cell's quotes, if it is wholly in quotes and any others in it are escaped.
+std::optional<std::string_view> quoted_part(std::string_view cell, Quoting quoting);
 
 // Writes what a cell stands for, at most its own size, and returns the end of that.
-char* copy_unquoted(std::string_view cell, char* out);
+char* copy_unquoted(std::string_view cell, Quoting quoting, char* out);
 
 }  // namespace blockbloom::cli

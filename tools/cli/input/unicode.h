@@ -1,17 +1,10 @@
-// What the input side asks of ICU.
+// A file's own words, for comparing names and for messages.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 
-#include "tools/cli/input/stream.h"
-
 namespace blockbloom::cli {
-
-// Drops a byte-order mark from what is ahead in `stream`. For UTF-16 and UTF-32, returns the rest
-// as UTF-8; otherwise null, and `stream` itself is the text.
-std::unique_ptr<Stream> decode_by_byte_order_mark(Stream& stream);
 
 // A column's name without differences of letter case, Unicode form or space around it.
 std::string folded_name(std::string_view name);

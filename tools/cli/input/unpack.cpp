@@ -40,10 +40,6 @@ class GzipStream final : public Stream {
   }
   ~GzipStream() override { inflateEnd(&zlib_); }
 
-  bool ready_by(std::chrono::steady_clock::time_point deadline) override {
-    return !packed_.ahead().empty() || packed_.ready_by(deadline);
-  }
-
  private:
   std::size_t fetch(std::span<char> out) override {
     zlib_.next_out = reinterpret_cast<Bytef*>(out.data());

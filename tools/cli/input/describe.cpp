@@ -1,0 +1,336 @@
+#include "tools/cli/input/describe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "tools/cli/input/cells.h"
+#include "tools/cli/input/columns.h"
+#include "tools/cli/input/head.h"
+#include "tools/cli/input/row_checker.h"
+#include "tools/cli/input/unicode.h"
+#include "tools/cli/keys/ascii.h"
+
+namespace blockbloom::cli {
+namespace {
+
+// The most titles above a header, and the most rows that are read to choose between separators.
+constexpr std::size_t max_rows_ahead = 20;
+
+TextFormat describe_raw_lines(Stream& text, bool has_header) {
+  TextFormat format{.dialect = {Syntax::raw_lines, no_separator, Quoting::none}};
+  if (!has_header) return format;
+  std::size_t end = 0;
+  while ((end = std::min(text.ahead().find('\n', end), text.ahead().size())) ==
+             text.ahead().size() &&
+         end <= max_row_bytes && text.look_further()) {
+  }
+  if (end > max_row_bytes) throw InputError(text.name(), 1, row_too_long);
+  if (text.ahead().empty()) return format;
+  format.header.append(text.ahead().substr(0, end)).push_back('\n');
+  format.data_line = 2;
+  text.skip(std::min(end + 1, text.ahead().size()));
+  return format;
+}
+
+Head::Comments comments_for(const KeyTraits& keys, const ColumnChoice& choice) {
+  if (!keys.has_comments) return Head::Comments::none;
+  const bool in_later_column = !choice.numbers().empty() && std::ranges::min(choice.numbers()) > 0;
+  return choice.is_named() || in_later_column ? Head::Comments::hash_lines_but_not_cells
+                                              : Head::Comments::hash_lines;
+}
+
+class Describer {
+ public:
+  Describer(Stream& text, const ScanOptions& options, const KeyTraits& keys)
+      : name_(text.name()),
+        options_(options),
+        keys_(keys),
+        choice_(options.column),
+        key_column_(choice_.numbers().empty() ? 0 : choice_.numbers().front()),
+        head_(text, options.separator,
+              choice_.is_whole_line() ? options.quoting.value_or(Quoting::none) : quoting_,
+              comments_for(keys, choice_)) {}
+
+  TextFormat describe() && {
+    format_.dialect.quoting = quoting_;
+    format_.quoting_is_assumed = !options_.quoting && !choice_.is_whole_line();
+    const HeadRow* first = head_.row(0);
+    if (first != nullptr && keys_.type != KeyType::bytes) refuse_binary(name_, first->text, 0);
+    if (first == nullptr) {
+      // There are no keys, however it is read.
+    } else if (choice_.is_named()) {
+      by_name();
+    } else if (!has_the_other_sides_column()) {
+      by_place();
+    }
+    if (keys_.type == KeyType::integer && format_.columns.size() > 1) {
+      refuse("joined as integers, 1,23 and 12,3 would be one key: use --type text");
+    }
+    if (above_data_ != nullptr) head_.drop_through(*above_data_, has_header_, format_);
+    format_.data_line = head_.first_line();
+    return std::move(format_);
+  }
+
+ private:
+  // ---- A column with a name. The header is the first row that has it, and shows the separator.
+
+  struct Named {
+    Cells cells;
+    std::vector<std::size_t> columns;
+  };
+
+  std::optional<Named> find_names(const HeadRow* row, const ColumnChoice& choice) {
+    if (row == nullptr) return std::nullopt;
+    std::optional<Named> best;
+    for (const char separator : head_.separators()) {
+      Cells cells = cells_of(*row, separator);
+      const auto match = choice.find_in(cells.values);
+      if (!match || (best && cells.count <= best->cells.count)) continue;
+      if (match->ambiguous) {
+        refuse(fmt::format("several columns are named {}: choose one with --header --column N",
+                           excerpt(choice.argument())));
+      }
+      best = {std::move(cells), match->columns};
+    }
+    return best;
+  }
+
+  void by_name() {
+    for (std::size_t i = 0; i <= max_rows_ahead && head_.row(i) != nullptr; ++i) {
+      const HeadRow* header = head_.row(i);
+      std::optional<Named> named = find_names(header, choice_);
+      if (!named && i == 0) named = find_names(header = head_.comment(), choice_);
+      if (!named) continue;
+      // A title may have the name too.
+      const auto below =
+          header == head_.row(i) ? find_names(head_.row(i + 1), choice_) : std::nullopt;
+      if (!below || below->cells.filled <= named->cells.filled) return take_names(*header, *named);
+    }
+    refuse_json();
+    refuse(
+        fmt::format("it has no column named {}: its header would be {}; --column also takes a "
+                    "number, and --separator and --encoding say how to read the names",
+                    excerpt(options_.column), excerpt(head_.row(first_table_row())->text)));
+  }
+
+  // Two exports of one table need their column named only once.
+  bool has_the_other_sides_column() {
+    const ColumnChoice other(options_.other_column);
+    if (!choice_.is_absent() || !other.is_named()) return false;
+    const std::optional<Named> named = find_names(head_.row(0), other);
+    if (named) take_names(*head_.row(0), *named);
+    return named.has_value();
+  }
+
+  void take_names(const HeadRow& header, const Named& named) {
+    above_data_ = &header;
+    has_header_ = true;
+    take_table(header, named.cells.separator, named.columns, Widths::at_most);
+  }
+
+  // ---- A column with a number, or none. Titles and header are told by their shape.
+
+  void by_place() {
+    const std::size_t data = find_heading();
+    // Only a header that the user vouches for says anything about the table.
+    const bool from_header = has_header_ && data > 0;
+    const std::size_t top = from_header ? data - 1 : data;
+    if (head_.row(top) == nullptr) return;
+    if (choice_.numbers().empty()) return as_whole_rows(*head_.row(top));
+    refuse_json();
+    const Widths widths = !head_.separator_is_given() ? Widths::exact
+                          : has_header_               ? Widths::at_most
+                                                      : Widths::any;
+    take_table(*head_.row(top), choose_separator(top, data), choice_.numbers(), widths);
+  }
+
+  // A row by the separator that explains it best: its quotes, and then the most cells.
+  Cells shape_of(const HeadRow& row) {
+    std::vector<Cells> readings;
+    for (const char c : head_.separators()) readings.push_back(cells_of(row, c));
+    return std::ranges::max(readings, {}, [](const Cells& cells) {
+      return std::tuple(!cells.has_stray_quote, cells.count, cells.count - cells.filled);
+    });
+  }
+  bool is_narrow(const HeadRow& row) { return shape_of(row).filled <= 1; }
+  bool fills_key_column(const HeadRow& row) { return !shape_of(row).at(key_column_).empty(); }
+  bool has_key(const HeadRow& row) {
+    return std::ranges::any_of(head_.separators(), [&](char c) {
+      const Cells cells = cells_of(row, c);
+      return (cells.count > 1 || is_narrow(row)) && looks_like_key(cells.at(key_column_), keys_);
+    });
+  }
+
+  // The first row that cannot be a title. Where any text is a key, one of the first two.
+  std::size_t first_table_row() {
+    const bool is_blind = takes_any_text(keys_) && !choice_.is_named() && key_column_ == 0;
+    std::size_t i = 0;
+    while (i < (is_blind ? 1 : max_rows_ahead) && is_narrow(*head_.row(i)) &&
+           !has_key(*head_.row(i)) && (key_column_ == 0 || !fills_key_column(*head_.row(i))) &&
+           head_.row(i + 1) != nullptr) {
+      ++i;
+    }
+    return i;
+  }
+
+  // Finds what is above the data, and returns the index of the first row of that.
+  std::size_t find_heading() {
+    if (!options_.header && !keys_.integer_keys) return 0;
+    const std::size_t top = first_table_row();
+    const HeadRow& row = *head_.row(top);
+    std::size_t header = top;
+    if (top > 0 && is_narrow(row) && key_column_ == 0) {
+      // One column. A word under the header may be a bad key, unless a blank row sets it apart.
+      header = options_.header ? 0 : top - 1;
+      if (!takes_any_text(keys_) && head_.row(top - 1)->follows_blank) header = top - 1;
+    } else if (top > 0 && (has_key(row) || !fills_key_column(row))) {
+      header = top - 1;  // such as "email,,,"
+    } else if (top > 0 && takes_any_text(keys_) && key_column_ == 0) {
+      if (!choice_.numbers().empty()) {
+        refuse(
+            fmt::format("{} could be a title or the header: choose the column with --column NAME",
+                        excerpt(head_.row(0)->text)));
+      }
+      header = 0;
+    }
+    if (!options_.header && !is_plainly_a_heading(header)) return 0;
+    has_header_ = options_.header;
+    const HeadRow* comment = head_.comment();
+    if (header == 0 && has_key(*head_.row(0)) && comment != nullptr &&
+        is_narrow(*comment) == is_narrow(*head_.row(0))) {
+      above_data_ = comment;  // such as "# id,email"
+      return 0;
+    }
+    above_data_ = head_.row(header);
+    return header + 1;
+  }
+
+  // A list of numbers may have a heading that the user did not mention: words, with rows of numbers
+  // under them. "Ann," is no heading, but a row whose number is missing.
+  bool is_plainly_a_heading(std::size_t index) {
+    const HeadRow& row = *head_.row(index);
+    return !has_digit(row.text) && (shape_of(row).count == 1 || fills_key_column(row)) &&
+           head_.row(index + 1) != nullptr && has_digit(head_.row(index + 1)->text);
+  }
+
+  // Of the separators in row `top`, each test keeps those that pass it, if any do.
+  char choose_separator(std::size_t top, std::size_t data) {
+    std::string left(head_.separators());
+    if (head_.separator_is_given()) return left.front();
+    const auto cells_in = [&](std::size_t row, char c) { return cells_of(*head_.row(row), c); };
+    const auto keep = [&](const auto& test) {
+      std::string passed;
+      std::ranges::copy_if(left, std::back_inserter(passed), test);
+      if (!passed.empty()) left = passed;
+      return !passed.empty();
+    };
+    const std::size_t needed = std::ranges::max(choice_.numbers()) + 1;
+    if (!keep([&](char c) { return cells_in(top, c).count >= std::max<std::size_t>(needed, 2); })) {
+      if (needed == 1) return left.front();
+      refuse(
+          fmt::format("it has no column {} in {}: name an unusual separator with --separator, or "
+                      "skip a title with --column NAME",
+                      needed, excerpt(head_.row(top)->text)));
+    }
+    keep([&](char c) { return !cells_in(top, c).has_stray_quote; });
+    for (std::size_t i = data; left.size() > 1 && i < data + max_rows_ahead && head_.row(i); ++i) {
+      keep([&](char c) { return cells_in(i, c).count == cells_in(top, c).count; });
+      keep([&](char c) { return looks_like_key(cells_in(i, c).at(key_column_), keys_); });
+    }
+    if (data > 0) keep([&](char c) { return cells_in(data - 1, c).count > 1; });
+    if (left.size() > 1) {
+      refuse(
+          fmt::format("its columns could be separated by {} or by {}: say which with --separator",
+                      separator_name(left[0]), separator_name(left[1])));
+    }
+    return left.front();
+  }
+
+  void take_table(const HeadRow& top, char separator, std::vector<std::size_t> columns,
+                  Widths widths) {
+    const Cells cells = cells_of(top, separator);
+    if (splits_a_character(top.text, {Syntax::csv, separator, quoting_})) refuse(ambiguous_bytes);
+    if (cells.has_stray_quote && ascii::has_any(top.text, "\r\n")) {
+      throw InputError(name_, top.line, with_option_names(unclosed_quote, options_));
+    }
+    const bool is_known = cells.count > 1 || head_.separator_is_given();
+    format_.dialect = {Syntax::csv, is_known ? separator : no_separator, quoting_};
+    format_.columns = std::move(columns);
+    format_.width = cells.count;
+    format_.widths = widths;
+    if (!head_.separator_is_given()) format_.other_separators = usual_separators;
+  }
+
+  // ---- Whole rows: the lines of a list, or the records of a table.
+
+  void as_whole_rows(const HeadRow& top) {
+    const Cells cells = shape_of(top);
+    const char separator = cells.separator;
+    const bool has_records = options_.quoting.value_or(Quoting::none) != Quoting::none;
+    if (choice_.is_whole_line() || options_.takes_whole_tables) {
+      // Quotes in JSON or in a log say nothing of where rows end.
+      if (cells.has_stray_quote) format_.quoting_is_assumed = false;
+      if (has_records || (cells.count > 1 && format_.quoting_is_assumed)) {
+        format_.dialect = {Syntax::csv, separator, quoting_};
+        format_.width = cells.count;
+      }
+    } else if (head_.separator_is_given() || has_records ||
+               (cells.count > 1 && cells.filled == 1 && !cells.at(0).empty() &&
+                !takes_any_text(keys_))) {
+      // A table of one column, perhaps with empty ones beside it.
+      if (cells.filled > 1) refuse(table_needs_column(top.text, separator));
+      take_table(top, separator, {0}, Widths::at_most);
+      format_.width = 1;
+    } else if (has_header_ && cells.filled > 1 && !cells.has_stray_quote) {
+      refuse(table_needs_column(top.text, separator));
+    } else {
+      // The other key types refuse a line that has several cells or an open quote.
+      const bool hides_cells =
+          takes_any_text(keys_) || keys_.type == KeyType::url || keys_.type == KeyType::email;
+      format_.quoting_is_assumed &= hides_cells && !is_json(top.text);
+      if (hides_cells) format_.table_separators = usual_separators;
+      if (hides_cells && options_.other_separator)
+        format_.table_separators += *options_.other_separator;
+    }
+  }
+
+  // ----
+
+  void refuse_json() {
+    if (is_json(head_.row(0)->text)) refuse(json_is_no_table);
+  }
+
+  [[nodiscard]] Cells cells_of(const HeadRow& row, char separator) const {
+    return {row.text, separator, quoting_};
+  }
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw InputError(name_, with_option_names(cause, options_));
+  }
+
+  const std::string& name_;
+  const ScanOptions& options_;
+  const KeyTraits& keys_;
+  const Quoting quoting_ = options_.quoting.value_or(Quoting::csv);
+  ColumnChoice choice_;
+  std::size_t key_column_;  // the first, if they are given by number
+  Head head_;
+  TextFormat format_;
+  const HeadRow* above_data_ = nullptr;  // the last title, or the header
+  bool has_header_ = false;
+};
+
+}  // namespace
+
+bool takes_raw_lines(const ScanOptions& options, const KeyTraits& keys) {
+  return keys.type == KeyType::bytes && (options.column.empty() || options.column == "0") &&
+         options.quoting.value_or(Quoting::none) == Quoting::none;
+}
+
+TextFormat describe(Stream& text, const ScanOptions& options, const KeyTraits& keys) {
+  if (takes_raw_lines(options, keys)) return describe_raw_lines(text, options.header);
+  return Describer(text, options, keys).describe();
+}
+
+}  // namespace blockbloom::cli

@@ -1,0 +1,96 @@
+#include "tools/cli/input/fault_reporter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/cli/input/cells.h"
+#include "tools/cli/input/columns.h"
+#include "tools/cli/input/head.h"
+#include "tools/cli/input/unicode.h"
+#include "tools/cli/keys/ascii.h"
+#include "tools/cli/keys/unicode.h"
+
+namespace blockbloom::cli {
+namespace {
+
+// As in "202,5550123".
+bool starts_with_split_number(std::string_view row) {
+  return std::ranges::any_of(usual_separators, [&](char separator) {
+    const Cells cells(row, separator, Quoting::csv);
+    return ascii::is_number(cells.at(0)) && cells.at(0).size() <= 5 &&
+           ascii::is_number(cells.at(1));
+  });
+}
+
+}  // namespace
+
+FaultReporter::FaultReporter(const std::string& name, const TextFormat& format,
+                             const ScanOptions& options, const KeyTraits& keys,
+                             const Reject& reject)
+    : name_(name),
+      format_(format),
+      options_(options),
+      keys_(keys),
+      reject_(reject),
+      lookout_(format.table_separators, keys,
+               !ColumnChoice(options.other_column).numbers().empty()),
+      line_(format.data_line) {}
+
+void FaultReporter::look_before(std::string_view text) {
+  if (keys_.type != KeyType::bytes) refuse_binary(name_, text, bytes_);
+  bytes_ += text.size();
+  if (const std::string cause = lookout_.look_at(text); !cause.empty()) {
+    throw InputError(name_, with_option_names(cause, options_));
+  }
+}
+
+void FaultReporter::report(const ChunkParser& parser, std::string_view text) {
+  rows_ += parser.batch().size();
+  std::uint64_t line = line_;
+  std::size_t counted = 0;
+  for (const Fault& fault : parser.faults()) {
+    line +=
+        count_line_ends(text.substr(counted, fault.row.begin - counted), format_.dialect.syntax);
+    counted = fault.row.begin;
+    const std::string cause = with_option_names(fault.cause, options_);
+    const UnreadableRow row{name_, line, cause, fault.row.in(text.data())};
+    if (fault.is_fatal) throw InputError(name_, line, cause);
+    if (!reject_) {
+      throw InputError(
+          name_, line,
+          explanation(row) + with_option_names("; --rejects FILE sets such rows aside", options_));
+    }
+    if (rejected_++ == 0) first_rejected_ = fmt::format("line {}, {}", line, explanation(row));
+    reject_(row);
+  }
+  line_ += parser.line_ends();
+}
+
+// So many are no stray rows, but a wrong option, and a list without them would match too little.
+void FaultReporter::finish() const {
+  if (rejected_ <= rows_) return;
+  throw InputError(name_, fmt::format("most of its rows are unreadable ({} of {}), so it is being "
+                                      "read wrongly; the first is {}",
+                                      rejected_, rejected_ + rows_, first_rejected_));
+}
+
+std::string FaultReporter::explanation(const UnreadableRow& row) const {
+  if (!takes_any_text(keys_) && is_json(row.text))
+    return fmt::format("{}: {}", excerpt(row.text), json_is_no_table);
+  std::string hints;
+  if (keys_.type == KeyType::phone && format_.columns.size() < 2 &&
+      starts_with_split_number(row.text)) {
+    hints += "; --column 1+2 joins an area code and a number";
+  } else if (options_.column.empty() && ascii::has_any(row.text, usual_separators)) {
+    hints += "; --column picks the key out of a table";
+  }
+  if (rows_ == 0 && !ColumnChoice(options_.column).is_named()) {
+    hints += format_.header.empty() ? "; --header skips a header"
+                                    : "; --column NAME finds a header under a title";
+  }
+  if (!unicode::is_utf8(row.text)) hints += "; --encoding names another encoding";
+  return fmt::format("{}: {}{}", excerpt(row.text), row.cause, with_option_names(hints, options_));
+}
+
+}  // namespace blockbloom::cli
