@@ -89,7 +89,7 @@ TEST(Lines, OnlyAWhollyQuotedLineIsUnquoted) {
 
 TEST(Lines, AnOpenQuoteIsForTheUserToExplain) {
   const std::string_view bytes = "a\n\"b\nc\"\n";
-  EXPECT_TRUE(refused(bytes, text(), "--quoting csv or --quoting none"));
+  EXPECT_TRUE(refused(bytes, text(), "give --quoting none"));
   EXPECT_EQ(keys(bytes, quoting(Quoting::csv, text())), (Strings{"a", "b\nc"}));
   EXPECT_EQ(keys(bytes, quoting(Quoting::none, text())), (Strings{"a", "\"b", "c\""}));
 }
@@ -257,7 +257,7 @@ TEST(Tables, WithoutAColumnATableIsRefusedAndProseIsNot) {
   EXPECT_EQ(keys("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n").size(), 2U);
   EXPECT_EQ(keys("a,b\nc\nd\n"), (Strings{"a,b", "c", "d"}));
   EXPECT_TRUE(refused("c\nd\na,b\n", quoting(Quoting::csv, text()),
-                      "list:3: \"a,b\": the row has a separator"));
+                      "list:3: \"a,b\": the key has what may be a separator"));
   EXPECT_EQ(keys("\"a\nb\"\nc\n", quoting(Quoting::csv, text())), (Strings{"a\nb", "c"}));
   EXPECT_EQ(keys("1,,\n2,,\n", ints()), one_two);
 }
@@ -342,6 +342,69 @@ TEST(Tables, AListTakesTheOtherSidesColumnOnlyByName) {
   EXPECT_TRUE(refused("a,1\nb,2\n", list, "--list-column"));
   const Reading by_number{.options = {.is_list = true, .other_column = "2"}};
   EXPECT_TRUE(refused("Smith, J\nJones, K\n", by_number, "--list-column"));
+}
+
+TEST(Tables, AListThatIsATableIsNeverReadAsLines) {
+  for (const KeyType type : {KeyType::text, KeyType::bytes}) {
+    const Reading list{.keys = {.type = type}, .options = {.is_list = true, .other_column = "id"}};
+    for (const char* bytes :
+         {"Opt-outs\nToday\nid,date\n1,a\n2,b\n", "Title\nn,id\na,1\nb,2\n", "1\r\n2\r\n"}) {
+      EXPECT_EQ(keys(bytes, list), one_two) << bytes;
+    }
+    EXPECT_TRUE(refused("C1,2024\n", list, "--list-column"));
+  }
+  const Reading colons{.options = {.column = "1", .is_list = true, .other_separator = ':'}};
+  EXPECT_TRUE(refused("C1:1\nC2:2\n", colons, "--list-separator"));
+  for (const char* bytes : {"fig\t1\n", " id | name\n----+------\n  1 | fig\n(1 row)\n"}) {
+    EXPECT_TRUE(refused(bytes, text(), "it is a table")) << bytes;
+  }
+  EXPECT_TRUE(refused("name\nfig,1,2\n", text("", true), "it is a table"));
+  EXPECT_TRUE(refused("http://a.org/, 1\nhttp://b.org/, 2\n", as(KeyType::url), "it is a table"));
+}
+
+TEST(Titles, NoneIsTakenForTheHeaderAndNoKeyForOne) {
+  EXPECT_EQ(keys("Id,,\nToday,,\nDate,Id,Total\nx,1,y\nx,2,y\n", text("id")), one_two);
+  EXPECT_EQ(keys("Sorted by,id,,\nDate,2024,,\nid,a,b,c\n1,x,y,z\n2,x,y,z\n", text("id")), one_two);
+  EXPECT_TRUE(refused("name,\nAnn,C1\nBo,C2\n", text("2", true), "a title or the header"));
+  EXPECT_TRUE(refused("Report, March\nfig\t1,5\n", text("1"), "--separator"));
+  const Strings domains = {"ru", "cn", "a.org"};
+  for (const char* bytes : {"domain\nru\n\ncn\na.org\n", "# domain\nru\ncn\na.org\n",
+                            "# Our list\ndomain\nru\ncn\na.org\n"}) {
+    EXPECT_EQ(keys(bytes, as(KeyType::domain, "", true)), domains) << bytes;
+  }
+  EXPECT_EQ(keys("# email,name\n# today\nann@x.com,Ann\n", as(KeyType::email, "1", true)), ann);
+  EXPECT_TRUE(refused("Ann,N/A\nBob,1\n", ints("2"), "list:1"));
+  EXPECT_EQ(read("Name,Id\nAnn,\nBob,1\n", collecting(ints("2"))).rejects, Strings{"2:Ann,"});
+}
+
+TEST(Tables, AShiftIsSeenEvenIfTheLastCellIsBlank) {
+  EXPECT_TRUE(refused("name,id,note\nSmith, J,1,\nBo,2,\n", text("id"), "more cells"));
+  EXPECT_EQ(keys("name,id,note\nAnn,1,x,\nBo,2,y,\n", text("id")), one_two);
+}
+
+TEST(Tables, AHeaderThatComesAgainMustBeTheSame) {
+  for (const char* again : {"\uFEFFname,id", "Name,ID", "\uFEFFx,name,id"}) {
+    EXPECT_NE(read("id,name\n1,a\n"s + again + "\nb,2\n", text("id")).error, "") << again;
+  }
+  EXPECT_EQ(keys("id,name\n1,a\nID,Name\n\uFEFFid,name\n2,b\n", text("id")), one_two);
+}
+
+TEST(Quoting, ShortRowsInQuotesAreStillRows) {
+  for (const char* bytes : {"id\tname\temail\tnote\n1\t\"Big Al\ta@x.com\n2\tTV 55\"\tb@x.com\tq\n",
+                            "email,name\nb@x.com,\"Big Al\n# note\na@x.com, TV 55\"\n"}) {
+    EXPECT_TRUE(refused(bytes, as(KeyType::email, "email"), "--quoting none")) << bytes;
+  }
+}
+
+TEST(Quoting, NoRecordOfAWholeTableIsCutIntoLines) {
+  Reading records{.options = {.takes_whole_tables = true}};
+  for (const char* top : {"Report\n", "Report, March\n", "Title \"Q1\"\n", "5\";x\n"}) {
+    const std::string bytes = top + "1;\"a\nb\"\n"s;
+    EXPECT_TRUE(refused(bytes, records, "--quoting csv and --separator")) << bytes;
+    EXPECT_EQ(keys(bytes, separated(';', quoting(Quoting::csv, records))).back(), "1;\"a\nb\"");
+  }
+  EXPECT_TRUE(refused("Report\n1;\"a\nb\"\n", quoting(Quoting::csv, records), "--separator"));
+  EXPECT_EQ(keys("{\"a\":\"x,\"}\n{\"a\":1}\n", records).size(), 2U);
 }
 
 TEST(Unreadable, TheFirstStopsTheScanAfterTheRowsBeforeIt) {

@@ -19,10 +19,10 @@ NOTES = [
     *("two\nlines", "a,\nb", "x\r\ny", "end\n", "12025550199", "eve@x.com"),
 ]
 KEYS = {
-    "text": lambda n: ("key{}", "key {}", "k,{}", 'k"{}', "k;{}", "k|{}")[n % 6].format(n),
-    "int": str,
-    "email": "user{}@example.com".format,
-    "phone": "+1202555{:04}".format,
+    "text": ["key{}", "key {}", "k,{}", 'k"{}', "k;{}", "k|{}"],
+    "int": ["{}"],
+    "email": ["user{}@example.com"],
+    "phone": ["+1202555{:04}"],
 }
 # Each with the options that say all there is to say about it.
 DIALECTS = [
@@ -47,10 +47,12 @@ class Table:
         def can_write(cell):
             return self.quoting != "none" or not set(cell) & {self.separator, "\r", "\n"}
 
-        notes = [*filter(can_write, rng.sample(NOTES, rng.choice([1, 3, len(NOTES)]))), "x"]
+        some = rng.sample(NOTES, rng.choice([1, 3, len(NOTES)]))
+        notes = [note for note in some if can_write(note)] + ["x"]
+        numbers = rng.sample(range(100, 200), rng.choice([0, 1, 2, 30]))
+        keys = [rng.choice(KEYS[self.type]).format(number) for number in numbers]
         # One key is plain: a column of nothing but `k|1` is simply two columns.
-        numbers = [*rng.sample(range(100, 200), rng.choice([0, 1, 2, 30])), 204]
-        self.keys = [*filter(can_write, map(KEYS[self.type], numbers))]
+        self.keys = [key for key in keys if can_write(key)] + [KEYS[self.type][0].format(200)]
         rows = [[rng.choice(notes) for _ in range(width)] for _ in self.keys]
         if self.quoting == "none" and not self.has_header:
             # With nothing above it, the row `"Big Al,TV 55",key` is simply CSV.
@@ -62,7 +64,7 @@ class Table:
         text = io.StringIO()
         ending = rng.choice(["\n", "\r\n"])
         writer = csv.writer(text, delimiter=self.separator, lineterminator=ending, **dialect)
-        writer.writerows([header, *rows] if self.has_header else rows)
+        writer.writerows([header] * self.has_header + rows)
         self.bytes = text.getvalue().encode(self.encoding)
 
     def options(self, by_name):

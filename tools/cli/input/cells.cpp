@@ -1,6 +1,7 @@
 #include "tools/cli/input/cells.h"
 
 #include <algorithm>
+#include <array>
 
 #include "tools/cli/keys/ascii.h"
 #include "tools/cli/keys/key_parser.h"
@@ -39,9 +40,20 @@ bool looks_like_key(std::string_view cell, const KeyTraits& keys) {
                                 std::ranges::count_if(cell, ascii::is_letter);
 }
 
+bool is_placeholder(std::string_view cell) {
+  constexpr std::array words = {"",     "na",      "nan",       "null",
+                                "none", "unknown", "anonymous", "withheld"};
+  std::string letters;
+  for (const char c : cell) {
+    if (ascii::is_letter(c) || !ascii::is_ascii(c) || c == '#') letters += ascii::to_lower(c);
+  }
+  return std::ranges::find(words, letters) != words.end();
+}
+
 bool is_json(std::string_view row) {
   row = ascii::trim(row);
-  return row.starts_with('{') && row.ends_with('}') && row.find("\":") != std::string_view::npos;
+  return (row.starts_with('{') || row.starts_with("[{")) &&
+         row.find("\":") != std::string_view::npos;
 }
 
 std::string separator_name(char separator) {

@@ -34,6 +34,14 @@ constexpr bool takes_any_text(const KeyTraits& keys) {
   return keys.type == KeyType::text || keys.type == KeyType::bytes;
 }
 
+// A top-level domain is a word too.
+constexpr bool takes_words(const KeyTraits& keys) {
+  return takes_any_text(keys) || keys.type == KeyType::domain;
+}
+
+// Whether a cell says that its value is missing, as "", "-" and "N/A" do.
+bool is_placeholder(std::string_view cell);
+
 // Whether a cell is plainly data, and no title or name. Never so for takes_any_text().
 bool looks_like_key(std::string_view cell, const KeyTraits& keys);
 

@@ -48,6 +48,7 @@ class Describer {
         options_(options),
         keys_(keys),
         choice_(options.column),
+        names_(choice_.is_absent() ? options.other_column : options.column),
         key_column_(choice_.numbers().empty() ? 0 : choice_.numbers().front()),
         head_(text, options.separator,
               choice_.is_whole_line() ? options.quoting.value_or(Quoting::none) : quoting_,
@@ -60,9 +61,15 @@ class Describer {
     if (first != nullptr && keys_.type != KeyType::bytes) refuse_binary(name_, first->text, 0);
     if (first == nullptr) {
       // There are no keys, however it is read.
+    } else if (const std::optional<Named> named = find_header()) {
+      take_header(*named);
     } else if (choice_.is_named()) {
-      by_name();
-    } else if (!has_the_other_sides_column()) {
+      refuse_json();
+      refuse(
+          fmt::format("it has no column named {}: its header would be {}; --column also takes a "
+                      "number, and --separator and --encoding say how to read the names",
+                      excerpt(options_.column), excerpt(head_.row(first_table_row())->text)));
+    } else {
       by_place();
     }
     if (keys_.type == KeyType::integer && format_.columns.size() > 1) {
@@ -77,57 +84,47 @@ class Describer {
   // ---- A column with a name. The header is the first row that has it, and shows the separator.
 
   struct Named {
+    const HeadRow* row;
+    std::size_t next;  // the index of the row under it
     Cells cells;
     std::vector<std::size_t> columns;
   };
 
-  std::optional<Named> find_names(const HeadRow* row, const ColumnChoice& choice) {
+  std::optional<Named> find_names(const HeadRow* row, std::size_t next) {
     if (row == nullptr) return std::nullopt;
     std::optional<Named> best;
     for (const char separator : head_.separators()) {
       Cells cells = cells_of(*row, separator);
-      const auto match = choice.find_in(cells.values);
+      const auto match = names_.find_in(cells.values);
       if (!match || (best && cells.count <= best->cells.count)) continue;
       if (match->ambiguous) {
         refuse(fmt::format("several columns are named {}: choose one with --header --column N",
-                           excerpt(choice.argument())));
+                           excerpt(names_.argument())));
       }
-      best = {std::move(cells), match->columns};
+      best = {row, next, std::move(cells), match->columns};
     }
     return best;
   }
 
-  void by_name() {
-    for (std::size_t i = 0; i <= max_rows_ahead && head_.row(i) != nullptr; ++i) {
-      const HeadRow* header = head_.row(i);
-      std::optional<Named> named = find_names(header, choice_);
-      if (!named && i == 0) named = find_names(header = head_.comment(), choice_);
-      if (!named) continue;
-      // A title may have the name too.
-      const auto below =
-          header == head_.row(i) ? find_names(head_.row(i + 1), choice_) : std::nullopt;
-      if (!below || below->cells.filled <= named->cells.filled) return take_names(*header, *named);
+  std::optional<Named> find_header() {
+    if (!names_.is_named()) return std::nullopt;
+    std::optional<Named> best = find_names(head_.row(0), 1);
+    if (!best) best = find_names(head_.comment(), 0);
+    for (std::size_t i = 1; i <= max_rows_ahead && head_.row(i) != nullptr; ++i) {
+      std::optional<Named> named = find_names(head_.row(i), i + 1);
+      if (named && (!best || named->cells.filled > best->cells.filled)) best = std::move(named);
+      // A title may have the name too, but it is just above the header, or half empty.
+      if (best && i >= best->next && 2 * best->cells.filled > best->cells.count) break;
     }
-    refuse_json();
-    refuse(
-        fmt::format("it has no column named {}: its header would be {}; --column also takes a "
-                    "number, and --separator and --encoding say how to read the names",
-                    excerpt(options_.column), excerpt(head_.row(first_table_row())->text)));
+    // A plain list may have the other side's name for a key.
+    if (best && !choice_.is_named() && best->next != 1 && best->cells.count == 1) best.reset();
+    return best;
   }
 
-  // Two exports of one table need their column named only once.
-  bool has_the_other_sides_column() {
-    const ColumnChoice other(options_.other_column);
-    if (!choice_.is_absent() || !other.is_named()) return false;
-    const std::optional<Named> named = find_names(head_.row(0), other);
-    if (named) take_names(*head_.row(0), *named);
-    return named.has_value();
-  }
-
-  void take_names(const HeadRow& header, const Named& named) {
-    above_data_ = &header;
+  void take_header(const Named& header) {
+    above_data_ = header.row;
     has_header_ = true;
-    take_table(header, named.cells.separator, named.columns, Widths::at_most);
+    take_table(*header.row, header.cells.separator, header.columns, Widths::at_most, header.next);
   }
 
   // ---- A column with a number, or none. Titles and header are told by their shape.
@@ -143,7 +140,7 @@ class Describer {
     const Widths widths = !head_.separator_is_given() ? Widths::exact
                           : has_header_               ? Widths::at_most
                                                       : Widths::any;
-    take_table(*head_.row(top), choose_separator(top, data), choice_.numbers(), widths);
+    take_table(*head_.row(top), choose_separator(top, data), choice_.numbers(), widths, data);
   }
 
   // A row by the separator that explains it best: its quotes, and then the most cells.
@@ -184,35 +181,52 @@ class Describer {
     if (top > 0 && is_narrow(row) && key_column_ == 0) {
       // One column. A word under the header may be a bad key, unless a blank row sets it apart.
       header = options_.header ? 0 : top - 1;
-      if (!takes_any_text(keys_) && head_.row(top - 1)->follows_blank) header = top - 1;
+      if (!takes_words(keys_) && head_.row(top - 1)->follows_blank) header = top - 1;
     } else if (top > 0 && (has_key(row) || !fills_key_column(row))) {
       header = top - 1;  // such as "email,,,"
-    } else if (top > 0 && takes_any_text(keys_) && key_column_ == 0) {
+    } else if (top > 0 && options_.header && may_be_data(row)) {
       if (!choice_.numbers().empty()) {
         refuse(
             fmt::format("{} could be a title or the header: choose the column with --column NAME",
-                        excerpt(head_.row(0)->text)));
+                        excerpt(head_.row(top - 1)->text)));
       }
       header = 0;
     }
     if (!options_.header && !is_plainly_a_heading(header)) return 0;
-    has_header_ = options_.header;
-    const HeadRow* comment = head_.comment();
-    if (header == 0 && has_key(*head_.row(0)) && comment != nullptr &&
-        is_narrow(*comment) == is_narrow(*head_.row(0))) {
-      above_data_ = comment;  // such as "# id,email"
-      return 0;
+    if (const HeadRow* comment = head_.comment(); header == 0 && comment != nullptr) {
+      // The header may be a comment, such as "# id,email", which is printed if it fits the table.
+      const bool fits = shape_of(*comment).count == shape_of(*head_.row(0)).count;
+      const bool is_one_word =
+          !ascii::has_any(ascii::trim(ascii::trim(comment->text).substr(1)), " ");
+      if (has_key(*head_.row(0)) || (takes_words(keys_) && fits && is_one_word)) {
+        has_header_ = fits;
+        above_data_ = fits ? comment : nullptr;
+        return 0;
+      }
     }
+    has_header_ = options_.header;
     above_data_ = head_.row(header);
     return header + 1;
+  }
+
+  // Of a row under a title, which may instead be the first under a header with blank names.
+  bool may_be_data(const HeadRow& row) {
+    const Cells cells = shape_of(row);
+    return (takes_any_text(keys_) && key_column_ == 0) || has_digit(cells.at(key_column_)) ||
+           ascii::has_any(cells.at(key_column_), "@");
   }
 
   // A list of numbers may have a heading that the user did not mention: words, with rows of numbers
   // under them. "Ann," is no heading, but a row whose number is missing.
   bool is_plainly_a_heading(std::size_t index) {
     const HeadRow& row = *head_.row(index);
-    return !has_digit(row.text) && (shape_of(row).count == 1 || fills_key_column(row)) &&
-           head_.row(index + 1) != nullptr && has_digit(head_.row(index + 1)->text);
+    const Cells cells = shape_of(row);
+    if (has_digit(row.text) || is_placeholder(cells.at(cells.count == 1 ? 0 : key_column_)))
+      return false;
+    for (std::size_t i = index + 1; i <= max_rows_ahead && head_.row(i) != nullptr; ++i) {
+      if (has_digit(head_.row(i)->text)) return true;
+    }
+    return false;
   }
 
   // Of the separators in row `top`, each test keeps those that pass it, if any do.
@@ -249,7 +263,7 @@ class Describer {
   }
 
   void take_table(const HeadRow& top, char separator, std::vector<std::size_t> columns,
-                  Widths widths) {
+                  Widths widths, std::size_t data) {
     const Cells cells = cells_of(top, separator);
     if (splits_a_character(top.text, {Syntax::csv, separator, quoting_})) refuse(ambiguous_bytes);
     if (cells.has_stray_quote && ascii::has_any(top.text, "\r\n")) {
@@ -260,7 +274,14 @@ class Describer {
     format_.columns = std::move(columns);
     format_.width = cells.count;
     format_.widths = widths;
-    if (!head_.separator_is_given()) format_.other_separators = usual_separators;
+    if (!head_.separator_is_given()) format_.other_separators = likely_separators();
+    // Some exports end each row with a separator, but not the header.
+    const auto width_of = [&](std::size_t row) {
+      return head_.row(row) == nullptr ? 0 : cells_of(*head_.row(row), separator).count;
+    };
+    if (width_of(data) > cells.count && width_of(data + 1) == width_of(data)) {
+      format_.padded_width = width_of(data);
+    }
   }
 
   // ---- Whole rows: the lines of a list, or the records of a table.
@@ -269,30 +290,28 @@ class Describer {
     const Cells cells = shape_of(top);
     const char separator = cells.separator;
     const bool has_records = options_.quoting.value_or(Quoting::none) != Quoting::none;
+    const bool doubts_quotes = format_.quoting_is_assumed && !is_json(top.text);
     if (choice_.is_whole_line() || options_.takes_whole_tables) {
-      // Quotes in JSON or in a log say nothing of where rows end.
-      if (cells.has_stray_quote) format_.quoting_is_assumed = false;
-      if (has_records || (cells.count > 1 && format_.quoting_is_assumed)) {
+      if (has_records ||
+          (cells.count > 1 && !cells.has_stray_quote && format_.quoting_is_assumed)) {
         format_.dialect = {Syntax::csv, separator, quoting_};
         format_.width = cells.count;
       }
+      format_.refuses_open_quotes = has_records ? !head_.separator_is_given() : doubts_quotes;
     } else if (head_.separator_is_given() || has_records ||
                (cells.count > 1 && cells.filled == 1 && !cells.at(0).empty() &&
                 !takes_any_text(keys_))) {
       // A table of one column, perhaps with empty ones beside it.
       if (cells.filled > 1) refuse(table_needs_column(top.text, separator));
-      take_table(top, separator, {0}, Widths::at_most);
+      take_table(top, separator, {0}, Widths::at_most, 0);
       format_.width = 1;
     } else if (has_header_ && cells.filled > 1 && !cells.has_stray_quote) {
       refuse(table_needs_column(top.text, separator));
-    } else {
-      // The other key types refuse a line that has several cells or an open quote.
-      const bool hides_cells =
-          takes_any_text(keys_) || keys_.type == KeyType::url || keys_.type == KeyType::email;
-      format_.quoting_is_assumed &= hides_cells && !is_json(top.text);
-      if (hides_cells) format_.table_separators = usual_separators;
-      if (hides_cells && options_.other_separator)
-        format_.table_separators += *options_.other_separator;
+    } else if (takes_any_text(keys_) || keys_.type == KeyType::url ||
+               keys_.type == KeyType::email) {
+      // To the other types, a line that has several cells or an open quote is no key anyway.
+      format_.refuses_open_quotes = doubts_quotes;
+      format_.table_separators = likely_separators();
     }
   }
 
@@ -302,6 +321,11 @@ class Describer {
     if (is_json(head_.row(0)->text)) refuse(json_is_no_table);
   }
 
+  [[nodiscard]] std::string likely_separators() const {
+    std::string separators(usual_separators);
+    if (options_.other_separator) separators += *options_.other_separator;
+    return separators;
+  }
   [[nodiscard]] Cells cells_of(const HeadRow& row, char separator) const {
     return {row.text, separator, quoting_};
   }
@@ -314,6 +338,8 @@ class Describer {
   const KeyTraits& keys_;
   const Quoting quoting_ = options_.quoting.value_or(Quoting::csv);
   ColumnChoice choice_;
+  // Two exports of one table need their column named only once.
+  ColumnChoice names_;
   std::size_t key_column_;  // the first, if they are given by number
   Head head_;
   TextFormat format_;
@@ -324,7 +350,8 @@ class Describer {
 }  // namespace
 
 bool takes_raw_lines(const ScanOptions& options, const KeyTraits& keys) {
-  return keys.type == KeyType::bytes && (options.column.empty() || options.column == "0") &&
+  const std::string& column = options.column.empty() ? options.other_column : options.column;
+  return keys.type == KeyType::bytes && (column.empty() || column == "0") &&
          options.quoting.value_or(Quoting::none) == Quoting::none;
 }
 

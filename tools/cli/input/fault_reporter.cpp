@@ -33,8 +33,7 @@ FaultReporter::FaultReporter(const std::string& name, const TextFormat& format,
       options_(options),
       keys_(keys),
       reject_(reject),
-      lookout_(format.table_separators, keys,
-               !ColumnChoice(options.other_column).numbers().empty()),
+      lookout_(format, options, keys),
       line_(format.data_line) {}
 
 void FaultReporter::look_before(std::string_view text) {
@@ -69,6 +68,9 @@ void FaultReporter::report(const ChunkParser& parser, std::string_view text) {
 
 // So many are no stray rows, but a wrong option, and a list without them would match too little.
 void FaultReporter::finish() const {
+  if (const std::string cause = lookout_.finish(); !cause.empty()) {
+    throw InputError(name_, with_option_names(cause, options_));
+  }
   if (rejected_ <= rows_) return;
   throw InputError(name_, fmt::format("most of its rows are unreadable ({} of {}), so it is being "
                                       "read wrongly; the first is {}",

@@ -14,7 +14,7 @@ namespace blockbloom::cli {
 
 inline constexpr std::string_view usual_separators = ",\t;|";
 
-// Which rows fit a table of a given width. Blank cells at a row's end never make it too wide.
+// Which rows fit a table of a given width.
 enum class Widths : std::uint8_t {
   any,      // the user named the separator, and there is no header
   at_most,  // in a wider row, a separator inside a cell has shifted the others
@@ -26,13 +26,17 @@ struct TextFormat {
   // The cells that make the key, counted from 0. None means the whole row.
   std::vector<std::size_t> columns{};
   std::size_t width = 1;
+  // With the blank cells that end each row, if the header lacks them.
+  std::size_t padded_width = 0;
   Widths widths = Widths::any;
 
   // What was assumed and not given, for later rows to contradict:
   // a row of one cell must have none of these outside quotes;
-  std::string_view other_separators{};
+  std::string other_separators{};
   // quotes must leave no doubt that they are CSV's;
   bool quoting_is_assumed = false;
+  // a whole row must not end inside what may be a quoted cell;
+  bool refuses_open_quotes = false;
   // and the first rows of a list must not turn out to be a table by one of these.
   std::string table_separators{};
 

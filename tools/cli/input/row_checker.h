@@ -47,7 +47,8 @@ class RowChecker {
  private:
   [[nodiscard]] Verdict check_quotes(const Row& row) const;
   [[nodiscard]] Verdict check_against_header(const Row& row) const;
-  [[nodiscard]] bool is_rows_without_quoting(std::string_view row) const;
+  [[nodiscard]] bool is_rows_without_quoting(std::string_view row, bool spans_lines) const;
+  [[nodiscard]] std::string_view stray_separators() const;
 
   const TextFormat& format_;
   const KeyTraits& keys_;
@@ -62,17 +63,20 @@ class RowChecker {
 // forgot to name. Titles may come first, so no one row can show that.
 class TableLookout {
  public:
-  // A table is `likely` where the other side of a match is read by a column's number.
-  TableLookout(std::string separators, const KeyTraits& keys, bool likely)
-      : separators_(std::move(separators)), has_comments_(keys.has_comments), likely_(likely) {}
+  TableLookout(const TextFormat& format, const ScanOptions& options, const KeyTraits& keys);
 
   // Takes whole rows. Returns the cause once two in three have had the same number of cells.
   std::string look_at(std::string_view text);
+  // At the end of the text, the cause if its only row is a table's.
+  [[nodiscard]] std::string finish() const { return rows_ == 1 ? first_row_cause_ : ""; }
 
  private:
   std::string separators_;
   bool has_comments_;
-  bool likely_;
+  bool allows_prose_;  // such as "Smith, John"
+  // It has a header, or the other side of a match is a table.
+  bool is_likely_;
+  std::string first_row_cause_;
   std::size_t rows_ = 0;
   std::map<std::pair<char, std::size_t>, std::size_t> rows_by_shape_;
 };
