@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "tools/cli/input/packing.h"
 #include "tools/cli/keys/ascii.h"
 #include "tools/cli/keys/chunk.h"
 
@@ -49,6 +50,9 @@ void ChunkParser::parse(TextChunk& chunk, const TextFormat& format, const Encode
   table_.split(text_, format.dialect);
   rows_ = table_.rows();
   find_broken_rows();
+  // In a list of numbers, packed data is sure to be unreadable, so the search can wait for a fault.
+  const bool is_numbers = traits_.integer_keys && format.columns.empty();
+  if (!is_numbers) find_packed_row();
 
   find_cells();
   batch_.key_rows_ = {};
@@ -60,7 +64,18 @@ void ChunkParser::parse(TextChunk& chunk, const TextFormat& format, const Encode
   }
   batch_.text_ = text_;
   batch_.rows_ = rows_;
-  if (!faults_.empty()) end_at_first_fault();
+  if (faults_.empty()) return;
+  if (is_numbers) find_packed_row();
+  end_at_first_fault();
+}
+
+void ChunkParser::find_packed_row() {
+  const std::size_t at = find_packed_data(text_, traits_.type == KeyType::bytes);
+  if (at == std::string_view::npos) return;
+  const auto begin = static_cast<std::uint32_t>(find_last_line_end(text_.substr(0, at)) + 1);
+  std::erase_if(faults_, [&](const Fault& fault) { return fault.row.end > at; });
+  faults_.push_back({{begin, static_cast<std::uint32_t>(at)}, packed_data_in_text, true});
+  rows_ = {rows_.begin(), std::ranges::upper_bound(rows_, at, {}, &Span::end)};
 }
 
 void ChunkParser::find_broken_rows() {
@@ -319,9 +334,11 @@ void ChunkParser::add_fault(Span row, std::string_view cause) {
 
 void ChunkParser::end_at_first_fault() {
   std::ranges::sort(faults_, {}, [](const Fault& fault) { return fault.row.begin; });
-  if (!stop_at_fault_) return;
+  const auto last =
+      stop_at_fault_ ? faults_.begin() : std::ranges::find(faults_, true, &Fault::is_fatal);
+  if (last == faults_.end()) return;
   const auto rows = static_cast<std::size_t>(
-      std::ranges::lower_bound(rows_, faults_.front().row.begin, {}, &Span::begin) - rows_.begin());
+      std::ranges::lower_bound(rows_, last->row.begin, {}, &Span::begin) - rows_.begin());
   std::size_t keys = rows;
   if (std::span<const std::uint32_t>& key_rows = batch_.key_rows_; !key_rows.empty()) {
     keys = static_cast<std::size_t>(std::ranges::lower_bound(key_rows, rows) - key_rows.begin());

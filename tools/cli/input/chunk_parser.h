@@ -43,6 +43,7 @@ class ChunkParser {
 
  private:
   void find_broken_rows();
+  void find_packed_row();
   void find_cells();
   template <class CellOf>
   void take_cells(const RowChecker& checker, CellOf cell_of);

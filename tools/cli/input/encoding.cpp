@@ -47,8 +47,10 @@ class DecodedStream final : public Stream {
                      pivot_.data() + pivot_.size(), /*reset=*/0,
                      /*flush=*/static_cast<UBool>(encoded_.ended()), &status);
       encoded_.skip(static_cast<std::size_t>(source - in.data()));
-      if (U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR) {
-        throw InputError(name(), "it is cut off, or has bytes that are not " + encoding_);
+      // Packed data that is joined to the text may decode without error, but then it has NULs.
+      const bool has_nul = std::string_view(out.data(), target).find('\0') != std::string::npos;
+      if (has_nul || (U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR)) {
+        throw InputError(name(), "it is cut off, or has bytes that are not text in " + encoding_);
       }
       if (target != out.data() || encoded_.ended()) {
         return static_cast<std::size_t>(target - out.data());

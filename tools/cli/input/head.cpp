@@ -12,8 +12,8 @@ void refuse_binary(std::string_view name, std::string_view start, std::size_t of
   constexpr std::size_t looked_at = 4096;
   if (offset < looked_at && start.substr(0, looked_at - offset).find('\0') != start.npos) {
     throw InputError(name,
-                     "it has NUL bytes, so it is binary, or UTF-16 without a byte-order mark: "
-                     "give --encoding UTF-16LE, or use --type bytes");
+                     "it has NUL bytes, so it is binary, or text joined to packed data, or UTF-16 "
+                     "without a byte-order mark: give --encoding UTF-16LE, or use --type bytes");
   }
 }
 
