@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <iostream>
 
 #include "blockbloom/kernel.h"
 #include "tests/input/transcript.h"
@@ -45,8 +46,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const bool is_plain =
       !bytes.empty() && bytes.front() >= '\t' && bytes.front() <= 'z' &&
       std::string_view("\x0E\x1F(BP").find(bytes.front()) == std::string_view::npos;
-  if (is_plain || whole.error.empty() ? !test::agree(in_pieces, whole) : in_pieces.error.empty())
+  if (is_plain || whole.error.empty() ? !test::agree(in_pieces, whole) : in_pieces.error.empty()) {
+    for (const test::Transcript& seen : {whole, in_pieces}) {
+      std::cerr << seen.keys.size() << " keys, " << seen.rejects.size()
+                << " rejects: " << seen.error << '\n';
+    }
     std::abort();
+  }
   return 0;
 }
 

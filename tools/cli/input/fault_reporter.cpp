@@ -87,7 +87,8 @@ std::string FaultReporter::explanation(const UnreadableRow& row) const {
   } else if (options_.column.empty() && ascii::has_any(row.text, usual_separators)) {
     hints += "; --column picks the key out of a table";
   }
-  if (rows_ == 0 && !ColumnChoice(options_.column).is_named()) {
+  const bool is_near_the_top = row.line < format_.data_line + 4;
+  if (is_near_the_top && !ColumnChoice(options_.column).is_named()) {
     hints += format_.header.empty() ? "; --header skips a header"
                                     : "; --column NAME finds a header under a title";
   }

@@ -43,8 +43,8 @@ bool may_be_second_byte(char c) { return c >= '@'; }
 constexpr std::string_view byte_order_mark = "\uFEFF";
 
 bool has_in_any_case(std::string_view text, std::string_view part) {
-  return part.empty() ||
-         !std::ranges::search(text, part, {}, ascii::to_lower, ascii::to_lower).empty();
+  const auto same = [](char a, char b) { return ascii::to_lower(a) == ascii::to_lower(b); };
+  return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
 }
 
 bool has_escaped_quote(std::string_view text) {
