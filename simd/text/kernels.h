@@ -55,11 +55,22 @@ struct QuoteState {
   bool escapes_next = false;
 };
 
+// Kinds of byte that are rare in a list, and call for a closer look.
+struct RareBytes {
+  bool quotes = false;
+  bool tabs = false;
+  bool backslashes = false;
+  bool non_ascii = false;
+  bool binary = false;  // below a tab, or above 0xFC: UTF-8 text has neither
+
+  friend bool operator==(RareBytes, RareBytes) = default;
+};
+
 struct Split {
   std::size_t rows = 0;
   std::size_t separators = 0;
   std::size_t line_ends = 0;  // Quoted ones too.
-  bool has_quotes = false;
+  RareBytes has{};
   bool has_quoted_line_end = false;
   bool ends_in_quotes = false;
 };

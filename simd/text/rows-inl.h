@@ -193,16 +193,42 @@ Split split_as(std::string_view text, char separator, Span* rows, std::uint32_t*
   return splitter.result();
 }
 
+inline RareBytes find_rare_bytes(std::string_view text) {
+  const hn::ScalableTag<std::uint8_t> d;
+  // Each is the least distance from a byte seen so far to the one sought.
+  auto to_quote = hn::Set(d, 0xFF);
+  auto to_tab = to_quote;
+  auto to_backslash = to_quote;
+  auto to_binary = to_quote;
+  auto any = hn::Zero(d);
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  const std::size_t whole = text.size() - text.size() % hn::MaxLanes(d);
+  const auto take = [&](auto v) HWY_ATTR {
+    to_quote = hn::Min(to_quote, hn::Xor(v, hn::Set(d, '"')));
+    to_tab = hn::Min(to_tab, hn::Xor(v, hn::Set(d, '\t')));
+    to_backslash = hn::Min(to_backslash, hn::Xor(v, hn::Set(d, '\\')));
+    to_binary = hn::Min(to_binary, hn::Add(v, hn::Set(d, 3)));
+    any = hn::Or(any, v);
+  };
+  for (std::size_t i = 0; i < whole; i += hn::MaxLanes(d)) take(hn::LoadU(d, bytes + i));
+  take(hn::IfThenElse(hn::FirstN(d, text.size() - whole), hn::LoadU(d, bytes + whole),
+                      hn::Set(d, ' ')));
+  const auto below = [&](auto v, std::uint8_t limit)
+                         HWY_ATTR { return !hn::AllFalse(d, hn::Lt(v, hn::Set(d, limit))); };
+  return {below(to_quote, 1), below(to_tab, 1), below(to_backslash, 1), below(hn::Not(any), 0x80),
+          below(to_binary, 3 + '\t')};
+}
+
 inline Split split(std::string_view text, Dialect dialect, Span* rows, std::uint32_t* separators) {
-  const bool has_quotes = text.find('"') != std::string_view::npos;
+  const RareBytes has = find_rare_bytes(text);
   const auto kernel =
       dialect.syntax == Syntax::raw_lines             ? split_as<Syntax::raw_lines>
       : dialect.syntax == Syntax::lines               ? split_as<Syntax::lines>
       : dialect.quoting == Quoting::backslash         ? split_as<Syntax::csv, Quoting::backslash>
-      : dialect.quoting == Quoting::csv && has_quotes ? split_as<Syntax::csv, Quoting::csv>
+      : dialect.quoting == Quoting::csv && has.quotes ? split_as<Syntax::csv, Quoting::csv>
                                                       : split_as<Syntax::csv>;
   Split result = kernel(text, dialect.separator, rows, separators);
-  result.has_quotes = has_quotes;
+  result.has = has;
   return result;
 }
 

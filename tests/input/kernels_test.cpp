@@ -94,10 +94,25 @@ TEST_P(TextKernels, SplitAsAPlainScannerDoes) {
       ASSERT_TRUE(rows == expected.rows) << text;
       ASSERT_EQ(separators, expected.separators) << text;
       ASSERT_EQ(split.line_ends, expected.line_ends) << text;
-      ASSERT_EQ(split.has_quotes, text.find('"') != std::string_view::npos) << text;
       ASSERT_EQ(split.has_quoted_line_end, expected.has_quoted_line_end) << text;
       ASSERT_EQ(split.ends_in_quotes, expected.inside) << text;
     }
+  }
+}
+
+TEST_P(TextKernels, FindEachRareByteAnywhereInTheText) {
+  for (std::size_t round = 0; round < 256 * 20; ++round) {
+    const std::size_t size = random_() % 200;
+    const std::size_t at = random_() % (size + 10);
+    const auto byte = static_cast<std::uint8_t>(round);
+    std::string padded(size + padding, 'a');
+    padded[at] = static_cast<char>(byte);
+    std::vector<Span> rows(size + padding);
+    const RareBytes expected{byte == '"', byte == '\t', byte == '\\', byte >= 0x80,
+                             byte < '\t' || byte > 0xFC};
+    ASSERT_TRUE(kernels().split({padded.data(), size}, {}, rows.data(), nullptr).has ==
+                (at < size ? expected : RareBytes{}))
+        << int{byte} << " at " << at << " of " << size;
   }
 }
 

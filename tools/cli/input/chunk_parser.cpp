@@ -50,9 +50,7 @@ void ChunkParser::parse(TextChunk& chunk, const TextFormat& format, const Encode
   table_.split(text_, format.dialect);
   rows_ = table_.rows();
   find_broken_rows();
-  // In a list of numbers, packed data is sure to be unreadable, so the search can wait for a fault.
-  const bool is_numbers = traits_.integer_keys && format.columns.empty();
-  if (!is_numbers) find_packed_row();
+  if (table_.facts().has.binary) find_packed_row();
 
   find_cells();
   batch_.key_rows_ = {};
@@ -64,9 +62,7 @@ void ChunkParser::parse(TextChunk& chunk, const TextFormat& format, const Encode
   }
   batch_.text_ = text_;
   batch_.rows_ = rows_;
-  if (faults_.empty()) return;
-  if (is_numbers) find_packed_row();
-  end_at_first_fault();
+  if (!faults_.empty()) end_at_first_fault();
 }
 
 void ChunkParser::find_packed_row() {
@@ -105,11 +101,12 @@ void ChunkParser::find_cells() {
     cells_ = rows_;
   }
   const Quoting quoting = format_->dialect.quoting;
-  if (columns.size() <= 1 &&
-      (quoting == Quoting::backslash || (quoting == Quoting::csv && table_.facts().has_quotes))) {
+  const simd::text::RareBytes has = table_.facts().has;
+  if (columns.size() <= 1 && quoting != Quoting::none &&
+      (has.quotes || (quoting == Quoting::backslash && has.backslashes))) {
     unquote_cells();
   }
-  if (keeps_leading_tabs_ && text_.find('\t') != std::string_view::npos) mark_leading_tabs();
+  if (keeps_leading_tabs_ && has.tabs) mark_leading_tabs();
   // The key parser would not see that these rows have no key.
   if (has_cells && (traits_.has_comments || traits_.type == KeyType::bytes))
     drop_comments_and_empty_cells();

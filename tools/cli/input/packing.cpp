@@ -28,14 +28,6 @@ bool is_bzip2(std::string_view start) {
          (start.substr(4, 6) == "1AY&SY" || start.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
 }
 
-// Each of `magics` has a byte from 0 to 8, or 0xFD, and UTF-8 text has none. This loop vectorizes,
-// so ordinary text costs one fast pass, and not a search for each magic number.
-bool may_hold_magic(std::string_view text) {
-  std::uint8_t least = UINT8_MAX;
-  for (const char byte : text) least = std::min(least, static_cast<std::uint8_t>(byte + 3));
-  return least <= 8 + 3;
-}
-
 }  // namespace
 
 Packing packing_of(std::string_view start) {
@@ -57,10 +49,8 @@ std::size_t find_packed_data(std::string_view text, bool may_be_binary) {
   while (first != std::string_view::npos && !is_bzip2(text.substr(first - ampersand))) {
     first = text.find("&SY", first + 1);
   }
-  if (may_hold_magic(text)) {
-    for (const Magic& magic : magics) {
-      if (!may_be_binary || magic.bytes.size() > 4) first = std::min(first, text.find(magic.bytes));
-    }
+  for (const Magic& magic : magics) {
+    if (!may_be_binary || magic.bytes.size() > 4) first = std::min(first, text.find(magic.bytes));
   }
   return first;
 }

@@ -51,6 +51,16 @@ bool has_escaped_quote(std::string_view text) {
   return text.find('\\') != std::string_view::npos && text.find("\\\"") != std::string_view::npos;
 }
 
+bool has_quote_after_another_separator(std::string_view text, char separator) {
+  for (const char other : usual_separators) {
+    for (std::size_t at = 0; other != separator && (at = text.find(other, at)) != text.npos;) {
+      at = text.find_first_not_of(' ', at + 1);
+      if (at != text.npos && text[at] == '"') return true;
+    }
+  }
+  return false;
+}
+
 // Calls visit(line) for each line that is not blank, until it returns false.
 template <class Visit>
 bool each_line(std::string_view text, Visit visit) {
@@ -90,15 +100,21 @@ RowChecker::RowChecker(const TextFormat& format, const KeyTraits& keys, std::str
       text_(text.data()),
       width_(format.width),
       header_bytes_(format.width > 1 ? format.header_row().size() : 0),
-      has_quotes_(facts.has_quotes) {
-  const auto occurs = [&](char c) { return text.find(c) != std::string_view::npos; };
+      has_quotes_(facts.has.quotes) {
+  const auto occurs = [&](char c) {
+    return c == '\t' ? facts.has.tabs : text.find(c) != text.npos;
+  };
+  const bool may_be_open = has_quotes_ && format.refuses_open_quotes &&
+                           (format.dialect.syntax != Syntax::csv ||
+                            has_quote_after_another_separator(text, format.dialect.separator));
+  const bool may_be_escaped =
+      facts.has.backslashes && format.quoting_is_assumed && has_escaped_quote(text);
   const bool may_join_tables = takes_any_text(keys) && header_bytes_ > 0;
-  suspects_all_ = facts.has_quoted_line_end ||
-                  (has_quotes_ && (format.refuses_open_quotes ||
-                                   (format.quoting_is_assumed && has_escaped_quote(text)))) ||
+  suspects_all_ = facts.has_quoted_line_end || may_be_open || may_be_escaped ||
                   std::ranges::any_of(stray_separators(), occurs) ||
-                  (may_join_tables && text.find(byte_order_mark) != std::string_view::npos) ||
-                  (!format.columns.empty() && splits_a_character(text, format.dialect));
+                  (facts.has.non_ascii &&
+                   ((may_join_tables && text.find(byte_order_mark) != text.npos) ||
+                    (!format.columns.empty() && splits_a_character(text, format.dialect))));
 }
 
 // Those that no key may have outside quotes. A comma in a title can pass for the separator of a
@@ -138,13 +154,15 @@ Verdict RowChecker::check_quotes(const Row& row) const {
   const std::string_view text = row.span.in(text_);
   const Quoting quoting = format_.dialect.quoting;
   if (text.find('"') == std::string_view::npos || quoting == Quoting::none) return {};
-  if (format_.refuses_open_quotes) {
+  const bool is_one_quoted_cell = text.front() == '"' && text.find('"', 1) == text.size() - 1;
+  if (format_.refuses_open_quotes && !is_one_quoted_cell) {
     QuoteTracker quotes(usual_separators);
     for (const char c : text) quotes.take(c);
     if (quotes.inside()) return {open_quote};
   }
   if (format_.dialect.syntax != Syntax::csv) return {};
-  const bool spans_lines = ascii::has_any(text, "\r\n");
+  const bool spans_lines = text.find('\n') != text.npos || text.find('\r') != text.npos;
+  if (!spans_lines && row.cells() >= width_ && !has_escaped_quote(text)) return {};
   bool has_stray_quote = false;
   bool runs_away = false;
   for (std::size_t i = 0; i < row.cells(); ++i) {

@@ -82,9 +82,11 @@ std::optional<std::string_view> quoted_part(std::string_view cell, Quoting quoti
     return std::nullopt;
   }
   const std::string_view inner = cell.substr(1, cell.size() - 2);
-  const std::string_view marks = quoting == Quoting::backslash ? "\"\\" : "\"";
-  for (std::size_t at = 0; (at = inner.find_first_of(marks, at)) != std::string_view::npos;
-       at += 2) {
+  const auto next_mark = [&](std::size_t from) {
+    return quoting == Quoting::backslash ? inner.find_first_of("\"\\", from)
+                                         : inner.find('"', from);
+  };
+  for (std::size_t at = next_mark(0); at != std::string_view::npos; at = next_mark(at + 2)) {
     if (at + 1 == inner.size() || (inner[at] == '"' && inner[at + 1] != '"')) return std::nullopt;
   }
   return inner;
@@ -94,6 +96,7 @@ char* copy_unquoted(std::string_view cell, Quoting quoting, char* out) {
   const bool escapes = quoting == Quoting::backslash;
   if (escapes && cell == "\\N") return out;  // a database's NULL
   const std::optional<std::string_view> quoted = quoted_part(cell, quoting);
+  if (!quoted && !escapes) return std::ranges::copy(cell, out).out;
   const std::string_view text = quoted.value_or(cell);
   for (std::size_t i = 0; i < text.size(); ++i) {
     char c = text[i];
