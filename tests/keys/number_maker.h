@@ -25,6 +25,8 @@ class NumberMaker {
     return text;
   }
 
+  std::string matching(std::string_view pattern) { return take_matching(pattern); }
+
   std::string national(const Region& region) {
     const std::size_t kind = below(2) == 0 ? below(2) : below(region.kinds.size());
     std::string number = below(4) == 0 ? "" : matching(region.kinds[kind].pattern);
@@ -83,8 +85,6 @@ class NumberMaker {
     pattern.remove_prefix(set.size());
     return {set[set.find_last_of(ascii::digits, set.size() == 1 ? 0 : 1 + below(set.size() - 1))]};
   }
-
-  std::string matching(std::string_view pattern) { return take_matching(pattern); }
 
   std::mt19937_64 random_;
 };

@@ -57,7 +57,7 @@ TEST(PhoneKeys, ReadWhatPeopleDial) {
   expect_number("IT", "390698765432", {"06 9876 5432", "+39 06 9876 5432", "390698765432"});
   expect_number("DE", "4989987654", {"089/987654", "+49 89/98 76 54", "0049 (0)89 / 987654"});
   expect_number("RU", "79161234501", {"8 (916) 123-45-01", "79161234501", "8 10 7 916 1234501"});
-  expect_number("AR", "5491145550188", {"011 15-4555-0188", "+54 9 11 4555-0188"});
+  expect_number("AR", "541145550188", {"011 15-4555-0188", "+54 9 11 4555-0188"});
   expect_number("BR", "5521987650188", {"(21) 98765-0188", "0 15 21 98765-0188"});
   expect_number("JE", "441534447788", {"447788", "01534 447788"});
   expect_number("intl", "33612345601", {"33612345601", "+33 6 12 34 56 01", "33 6.12.34.56.01"});
@@ -232,22 +232,22 @@ TEST(DigitPattern, TellsWhichDigitsDecided) {
 }
 
 // Each number is followed by one that differs only where its rule says that nothing matters.
-void compare_with_libphonenumber(std::uint64_t seed, int numbers_a_region) {
+void compare_with_libphonenumber(std::uint64_t seed, int numbers_a_region, KeyRules rules) {
   const auto regions = all_regions();
   ASSERT_GT(regions.size(), 240U);
   NumberMaker make(seed);
   for (const Region* home : regions) {
     const std::string name(region_named(home->name) == nullptr ? "" : home->name);
-    CellReader read({KeyType::phone, name});
+    CellReader read({.type = KeyType::phone, .region = name, .rules = rules});
     RuleFinder finder(region_named(name));
     for (int i = 0; i < numbers_a_region; ++i) {
       std::string cell =
           make.dialled(*home, *regions[make.below(regions.size())]).substr(0, max_dialled_digits);
       const std::size_t plus = cell.starts_with('+') ? 1 : 0;
-      const auto rule = finder.find(std::string_view(cell).substr(plus), plus == 1);
+      const auto rule = finder.find(std::string_view(cell).substr(plus), plus == 1, rules);
       ASSERT_TRUE(rule) << name << " " << cell;
       for (int pass = 0; pass < 2; ++pass) {
-        const std::string expected = by_authority(name, cell);
+        const std::string expected = by_authority(name, cell, rules);
         ASSERT_EQ(rule->cause.empty(), !expected.starts_with('!')) << name << " " << cell;
         ASSERT_EQ(read(cell), expected) << name << " " << cell;
         if (plus == 0) {
@@ -260,9 +260,15 @@ void compare_with_libphonenumber(std::uint64_t seed, int numbers_a_region) {
   }
 }
 
-TEST(PhoneKeys, AgreeWithLibphonenumberInEveryRegion) { compare_with_libphonenumber(1, 150); }
+TEST(PhoneKeys, AgreeWithLibphonenumberInEveryRegion) {
+  compare_with_libphonenumber(1, 150, KeyRules::v2);
+  compare_with_libphonenumber(3, 30, KeyRules::v1);
+  compare_with_libphonenumber(4, 30, KeyRules::v1_and_v2);
+}
 
-TEST(PhoneKeysLong, AgreeWithLibphonenumberOnMillions) { compare_with_libphonenumber(2, 5000); }
+TEST(PhoneKeysLong, AgreeWithLibphonenumberOnMillions) {
+  compare_with_libphonenumber(2, 5000, KeyRules::v2);
+}
 
 }  // namespace
 }  // namespace blockbloom::cli::phone

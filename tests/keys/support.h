@@ -56,14 +56,15 @@ class CellReader {
 };
 
 // What CellReader should say of a phone number: libphonenumber's answer, with nothing remembered.
-inline std::string by_authority(std::string_view region, std::string_view cell) {
+inline std::string by_authority(std::string_view region, std::string_view cell,
+                                KeyRules rules = KeyRules::v2) {
   if (unicode::trim(cell).empty()) return "skipped";
   const auto authority = phone::make_authority(phone::region_named(region));
   phone::Spelling spelling{.plus = region == phone::international_region};
   std::uint64_t key = 0;
   Cause cause =
       unicode::is_utf8(cell) ? phone::read_spelling(cell, *authority, spelling) : not_utf8;
-  if (cause.empty()) cause = authority->read(spelling.digits, spelling.plus, key);
+  if (cause.empty()) cause = authority->read(spelling.digits, spelling.plus, rules, key);
   return cause.empty() ? std::to_string(key) : "! " + std::string(cause);
 }
 

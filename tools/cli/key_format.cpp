@@ -24,6 +24,11 @@ void add_rules(Metadata& metadata, const std::string& version) {
   }
 }
 
+std::string current_label(KeyType type) {
+  const KeyTraits& traits = traits_of(type);
+  return std::string(traits.name) + (traits.changed_in_v2 ? "/2" : "");
+}
+
 std::string region_for(KeyType type, const Options& options, const std::string& recorded) {
   if (options.region && type != KeyType::phone) {
     fail("--region is for --type phone, and the type here is {}", traits_of(type).name);
@@ -32,27 +37,37 @@ std::string region_for(KeyType type, const Options& options, const std::string& 
   return recorded;
 }
 
-KeyType recorded_type(const std::string& path, const KeyScheme& scheme, const Options& options) {
+KeyLabel recorded_label(const std::string& path, const KeyScheme& scheme, const Options& options) {
   if (scheme.type.empty()) {
-    if (options.type) return *options.type;
+    if (options.type) return {*options.type, KeyRules::v1};
     fail("{}: does not record its key type; give --type, as int or bytes", path);
   }
-  const auto type = key_type_named(scheme.type);
-  if (!type) fail("{}: has keys of type '{}', which this program cannot read", path, scheme.type);
-  if (options.type && options.type != type) {
-    fail("{}: has keys of type {}, not {}; leave --type out", path, scheme.type,
-         traits_of(*options.type).name);
+  const auto label = parse_label(scheme.type);
+  if (!label) fail("{}: has keys of type '{}', which this program cannot read", path, scheme.type);
+  if (options.type && options.type != label->type) {
+    fail(
+        "{0}: has keys of type {1}, not {2}, and a filter's type cannot change; give it rows of "
+        "type {1}, without --type, or build another filter with --type {2}",
+        path, traits_of(label->type).name, traits_of(*options.type).name);
   }
-  return *type;
+  return *label;
 }
 
 }  // namespace
+
+std::optional<KeyLabel> parse_label(std::string_view label) {
+  for (const KeyTraits& traits : key_types) {
+    if (label == traits.name) return KeyLabel{traits.type, KeyRules::v1};
+    if (label == current_label(traits.type)) return KeyLabel{traits.type, KeyRules::v2};
+  }
+  return std::nullopt;
+}
 
 KeyFormat new_format(const Options& options) {
   KeyFormat format;
   format.type = options.type.value_or(KeyType::text);
   format.region = region_for(format.type, options, "");
-  format.scheme = {options.seed.value_or(default_seed), std::string(traits_of(format.type).name)};
+  format.scheme = {options.seed.value_or(default_seed), current_label(format.type)};
   if (!format.region.empty()) format.metadata[region_field] = format.region;
   if (format.type == KeyType::phone) add_rules(format.metadata, phone_rules_version());
   return format;
@@ -60,7 +75,9 @@ KeyFormat new_format(const Options& options) {
 
 KeyFormat recorded_format(const std::string& path, const FileInfo& info, const Options& options) {
   KeyFormat format;
-  format.type = recorded_type(path, info.scheme, options);
+  const KeyLabel label = recorded_label(path, info.scheme, options);
+  format.type = label.type;
+  format.rules = label.rules;
   format.region = region_for(format.type, options, field(info.metadata, region_field));
   format.scheme = info.scheme;
   format.metadata = info.metadata;
@@ -78,6 +95,20 @@ KeyFormat recorded_format(const std::string& path, const FileInfo& info, const O
                       path, format_text(theirs), format_text(ours)));
     }
     add_rules(format.metadata, ours);
+    if (format.rules == KeyRules::v1 && info.kind != FileKind::exact) {
+      note(fmt::format(
+          "{}: has version 1 phone keys, so in Argentina, Brazil, Italy and a few other countries "
+          "it finds a number only in the form that was listed; rebuild it to find every form",
+          path));
+    }
+  }
+  return format;
+}
+
+KeyFormat search_format(const std::string& path, const FileInfo& info, const Options& options) {
+  KeyFormat format = recorded_format(path, info, options);
+  if (format.rules == KeyRules::v1 && info.kind == FileKind::exact) {
+    format.rules = KeyRules::v1_and_v2;
   }
   return format;
 }
@@ -98,8 +129,8 @@ Plan plan_for_rows(std::uint64_t keys, double rate, KeyType type, Prefer prefer)
 }
 
 double lookups_a_row(const KeyScheme& scheme) {
-  const KeyType type = key_type_named(scheme.type).value_or(KeyType::bytes);
-  return static_cast<double>(traits_of(type).max_lookups);
+  const std::optional<KeyLabel> label = parse_label(scheme.type);
+  return label ? static_cast<double>(traits_of(label->type).max_lookups) : 1;
 }
 
 }  // namespace blockbloom::cli

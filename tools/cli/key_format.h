@@ -2,22 +2,40 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "blockbloom/file.h"
+#include "tools/cli/keys/key_rules.h"
 #include "tools/cli/options.h"
 
 namespace blockbloom::cli {
 
+// What the label of a file's key type says. Release 0.1.0 wrote "phone", say. Where the rules have
+// since changed the label is "phone/2", which that release refuses instead of misreading.
+struct KeyLabel {
+  KeyType type;
+  KeyRules rules;
+};
+
+// Nothing for a label that this program does not know.
+std::optional<KeyLabel> parse_label(std::string_view label);
+
 struct KeyFormat {
   KeyType type = KeyType::text;
   std::string region;
+  KeyRules rules = KeyRules::v2;
   // What to save with the filter.
   KeyScheme scheme;
   Metadata metadata;
 
   [[nodiscard]] IndexKeys index_keys() const {
     return traits_of(type).integer_keys ? IndexKeys::numbers : IndexKeys::strings;
+  }
+  // Whether to look up every phone::V1Keys of a row's key.
+  [[nodiscard]] bool needs_v1_keys() const {
+    return type == KeyType::phone && rules == KeyRules::v1_and_v2;
   }
 };
 
@@ -27,6 +45,10 @@ KeyFormat new_format(const Options& options);
 // For more keys of the filter at `path`. Throws if the options contradict it; only --region may
 // differ. Notes if its phone numbers were read by other rules.
 KeyFormat recorded_format(const std::string& path, const FileInfo& info, const Options& options);
+
+// The same, for finding keys and not adding them: an exact file of older rules is searched by the
+// newer ones too.
+KeyFormat search_format(const std::string& path, const FileInfo& info, const Options& options);
 
 // Makes `metadata` true of a file that also has the keys that `other` came with.
 void combine_metadata(Metadata& metadata, const Metadata& other);

@@ -37,7 +37,7 @@ void ignore_empty_batches(std::function<void(const Batch&)>& handler) {
 Reader::Reader(const Options& options, const KeyFormat& format, std::span<const std::string> lists,
                bool prints_rows)
     : options_(options),
-      key_options_{.type = format.type, .region = format.region},
+      key_options_{.type = format.type, .region = format.region, .rules = format.rules},
       progress_(input_bytes(lists), progress_visible(lists, prints_rows)) {
   if (options.rejects.empty()) return;
   rejects_.reset(std::fopen(options.rejects.c_str(), "wb"));

@@ -128,7 +128,12 @@ ExitStatus run_info(const Options& options) {
   Report report;
   report.text("file", path);
   report.text("kind", std::string(name_of(info.kind)));
-  report.text("type", info.scheme.type);
+  if (const auto label = parse_label(info.scheme.type)) {
+    report.text("type", std::string(traits_of(label->type).name));
+    report.count("key_version", label->rules == KeyRules::v1 ? 1 : 2);
+  } else {
+    report.text("type", info.scheme.type);
+  }
   // As text, because many readers of JSON round a 64-bit number.
   report.text("seed", std::to_string(info.scheme.seed));
   report.metadata(info.metadata);

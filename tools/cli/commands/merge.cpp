@@ -19,6 +19,16 @@ void check_mergeable(const std::string& path, const FileInfo& info, const std::s
     fail("{}: is {}, but {} is {}; build both with --exact, or both without", path,
          describe(info.kind), first_path, describe(first.kind));
   }
+  const auto label = parse_label(info.scheme.type);
+  const auto first_label = parse_label(first.scheme.type);
+  if (label && first_label && label->type == first_label->type &&
+      label->rules != first_label->rules) {
+    const bool is_older = label->rules == KeyRules::v1;
+    fail(
+        "{0}: has keys of version 1, and {1} of version 2, which reads some spellings differently; "
+        "build {0} again from its lists, or put the lists of {1} into it with 'blockbloom add'",
+        is_older ? path : first_path, is_older ? first_path : path);
+  }
   if (info.scheme.type != first.scheme.type) {
     fail("{}: has keys of type '{}', but {} of type '{}'; build both with the same --type", path,
          info.scheme.type, first_path, first.scheme.type);

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/filter_files.h"
+#include "tools/cli/keys/phone/v1_keys.h"
 #include "tools/cli/quantities.h"
 #include "tools/cli/reader.h"
 #include "tools/cli/row_printer.h"
@@ -41,6 +43,20 @@ OpenFilter open_filter(const std::string& path, Threads threads) {
           [file] { return file->filter().statistics().rate; }};
 }
 
+// For RowPrinter: a batch of phone numbers, with every key that a version 1 file may have for each.
+struct BatchWithV1Keys {
+  [[nodiscard]] std::size_t size() const { return batch.size(); }
+  [[nodiscard]] std::size_t slot() const { return batch.slot(); }
+  [[nodiscard]] Keys keys() const { return v1_keys.keys(); }
+  [[nodiscard]] std::span<const std::uint32_t> key_rows() const { return v1_keys.sources(); }
+  void append_rows(std::span<const std::uint32_t> rows, std::string& out) const {
+    batch.append_rows(rows, out);
+  }
+
+  const Batch& batch;
+  const phone::V1Keys& v1_keys;
+};
+
 // Each row that missed stands for rate / (1 - rate) strangers that hit.
 double expected_false_hits(const RowPrinter::Totals& totals, double lookup_rate) {
   const auto hits = static_cast<double>(totals.hits);
@@ -54,14 +70,19 @@ double expected_false_hits(const RowPrinter::Totals& totals, double lookup_rate)
 
 ExitStatus run_probe(const Options& options) {
   const OpenFilter filter = open_filter(options.source, options.threads());
-  const KeyFormat format = recorded_format(options.source, filter.info, options);
+  const KeyFormat format = search_format(options.source, filter.info, options);
   Reader reader(options, format, options.inputs, /*prints_rows=*/!options.count);
   // The state of dedup lists the names that were seen, and is not sized for their parent domains.
   const KeyUse use = filter.info.kind == FileKind::growing ? KeyUse::listing : KeyUse::lookup;
   RowPrinter printer(options, filter.select);
 
   ScanHandlers handlers;
-  handlers.work = [&](const Batch& batch) { printer.work(batch); };
+  std::vector<phone::V1Keys> v1_keys(batch_slots(options.scan.threads));
+  handlers.work = [&](const Batch& batch) {
+    if (!format.needs_v1_keys()) return printer.work(batch);
+    v1_keys[batch.slot()].expand(batch.integers());
+    printer.work(BatchWithV1Keys{batch, v1_keys[batch.slot()]});
+  };
   handlers.emit = [&](const Batch& batch) { printer.emit(batch.slot()); };
   handlers.header = [&](std::string_view row) { printer.header(row); };
   reader.read(options.inputs, options.scan, use, handlers);

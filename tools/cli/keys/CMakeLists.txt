@@ -11,10 +11,11 @@ set_source_files_properties(phone/libphonenumber.cpp PROPERTIES
   COMPILE_DEFINITIONS BLOCKBLOOM_PHONENUMBER_VERSION="${phonenumber_version}")
 
 add_library(blockbloom_keys STATIC
-  bytes.cpp domain.cpp email.cpp host_name.cpp int.cpp ip.cpp key_parser.cpp phone.cpp text.cpp
-  unicode.cpp url.cpp
+  both_versions.cpp bytes.cpp domain.cpp email.cpp host_name.cpp int.cpp ip.cpp key_parser.cpp
+  percent.cpp phone.cpp text.cpp unicode.cpp url.cpp url_path.cpp
   phone/dialler.cpp phone/digit_pattern.cpp phone/layouts.cpp phone/libphonenumber.cpp
-  phone/rule_book.cpp phone/rule_finder.cpp phone/spelling.cpp)
+  phone/link.cpp phone/rule_book.cpp phone/rule_finder.cpp phone/spelling.cpp phone/v1_keys.cpp
+  phone/variants.cpp)
 target_include_directories(blockbloom_keys PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(blockbloom_keys SYSTEM PRIVATE ${PHONENUMBER_INCLUDE_DIR})
 target_link_libraries(blockbloom_keys

@@ -27,6 +27,7 @@ struct BatchResults {
   // Makes room for a key a cell.
   void start(std::size_t size) {
     unreadable.clear();
+    unusual.clear();
     if (keys.size() >= size) return;
     keys.resize(size);
     cells.resize(size);
@@ -39,8 +40,10 @@ struct BatchResults {
   }
 
   [[nodiscard]] ParsedKeys first(std::size_t count) const {
-    ParsedKeys parsed{
-        .cells = {cells.data(), count}, .unreadable = unreadable, .cells_with_keys = count};
+    ParsedKeys parsed{.cells = {cells.data(), count},
+                      .unreadable = unreadable,
+                      .cells_with_keys = count,
+                      .unusual = unusual};
     if constexpr (std::is_integral_v<Key>) {
       parsed.integers = {keys.data(), count};
     } else {
@@ -52,6 +55,7 @@ struct BatchResults {
   std::vector<Key> keys;
   std::vector<std::uint32_t> cells;
   std::vector<UnreadableCell> unreadable;
+  std::vector<std::uint32_t> unusual;
 };
 
 // A Reader has a `type`, and two ways to read a cell:
@@ -94,6 +98,7 @@ class CellParser : public KeyParser {
     if (cell.size() < untrimmed.size() && reader_.read_plain(cell, arena_, key)) return true;
     cell = unicode::trim(cell);
     if (cell.empty() || (traits.has_comments && cell.front() == '#')) return false;
+    results_.unusual.push_back(index);
     return results_.accept(index, unicode::is_utf8(cell) ? read(cell, key) : not_utf8);
   }
 
@@ -117,10 +122,12 @@ class CellParser : public KeyParser {
 std::unique_ptr<KeyParser> make_text_parser();
 std::unique_ptr<KeyParser> make_bytes_parser();
 std::unique_ptr<KeyParser> make_int_parser();
-std::unique_ptr<KeyParser> make_phone_parser(std::string_view region);
-std::unique_ptr<KeyParser> make_email_parser();
-std::unique_ptr<KeyParser> make_domain_parser(KeyUse use);
+std::unique_ptr<KeyParser> make_phone_parser(std::string_view region, KeyRules rules);
+std::unique_ptr<KeyParser> make_email_parser(KeyRules rules);
+std::unique_ptr<KeyParser> make_domain_parser(KeyUse use, KeyRules rules);
 std::unique_ptr<KeyParser> make_ip_parser();
-std::unique_ptr<KeyParser> make_url_parser();
+std::unique_ptr<KeyParser> make_url_parser(KeyRules rules);
+std::unique_ptr<KeyParser> make_parser_of_both(std::unique_ptr<KeyParser> v1,
+                                               std::unique_ptr<KeyParser> v2);
 
 }  // namespace blockbloom::cli

@@ -26,7 +26,7 @@ class DomainReader {
  public:
   static constexpr KeyType type = KeyType::domain;
 
-  explicit DomainReader(KeyUse use) : use_(use) {}
+  DomainReader(KeyUse use, KeyRules rules) : use_(use), rules_(rules) {}
 
   bool read_plain(std::string_view cell, Arena& arena, std::string_view& key) const {
     if (cell.ends_with('.')) cell.remove_suffix(1);
@@ -56,13 +56,13 @@ class DomainReader {
   }
 
  private:
-  static Cause read_address(std::string_view cell, std::string& key) {
-    const Cause cause = read_email(ascii::before_comment(cell), key);
+  Cause read_address(std::string_view cell, std::string& key) const {
+    const Cause cause = read_email(ascii::before_comment(cell), rules_, key);
     if (cause.empty()) key.erase(0, key.rfind('@') + 1);
     return cause;
   }
 
-  static Cause read_name(std::string_view cell, std::string& key) {
+  Cause read_name(std::string_view cell, std::string& key) const {
     cell = ascii::before_comment(cell);
     ascii::strip_prefix(cell, "@");
     if (cell.starts_with("*.")) {
@@ -74,14 +74,15 @@ class DomainReader {
              "awk '{sub(/#.*/, \"\"); for (i = 2; i <= NF; i++) print $i}'";
     }
     if (ascii::has_any(cell, "/:")) {
-      return "a URL or a port, not a domain name: give the name alone, or use --type url";
+      return "a URL or a port, not a domain name: cut the row down to its host name";
     }
     if (ascii::has_any(cell, " \t,;"))
       return "several fields, not one domain name: pick a --column";
-    return append_host_name(cell, key);
+    return append_host_name(cell, rules_, key);
   }
 
   KeyUse use_;
+  KeyRules rules_;
 };
 
 // Writes a padded name and its parents, and returns how many those are.
@@ -112,6 +113,8 @@ std::size_t add_suffixes(std::string_view name, std::uint32_t cell, std::string_
 
 class LookupParser : public KeyParser {
  public:
+  explicit LookupParser(KeyRules rules) : names_(KeyUse::lookup, rules) {}
+
   ParsedKeys parse(std::span<const std::string_view> cells) override {
     ParsedKeys parsed = names_.parse(cells);
     std::size_t count = 0;
@@ -128,16 +131,16 @@ class LookupParser : public KeyParser {
   }
 
  private:
-  CellParser<DomainReader> names_{KeyUse::lookup};
+  CellParser<DomainReader> names_;
   std::vector<std::string_view> keys_;
   std::vector<std::uint32_t> cells_;
 };
 
 }  // namespace
 
-std::unique_ptr<KeyParser> make_domain_parser(KeyUse use) {
-  if (use == KeyUse::lookup) return std::make_unique<LookupParser>();
-  return std::make_unique<CellParser<DomainReader>>(use);
+std::unique_ptr<KeyParser> make_domain_parser(KeyUse use, KeyRules rules) {
+  if (use == KeyUse::lookup) return std::make_unique<LookupParser>(rules);
+  return std::make_unique<CellParser<DomainReader>>(use, rules);
 }
 
 }  // namespace blockbloom::cli

@@ -5,6 +5,7 @@
 #include "tools/cli/keys/cell_parser.h"
 #include "tools/cli/keys/host_name.h"
 #include "tools/cli/keys/ip.h"
+#include "tools/cli/keys/percent.h"
 
 namespace blockbloom::cli {
 namespace {
@@ -29,7 +30,7 @@ bool needs_quotes(std::string_view mailbox) {
 }
 
 // The address in `Name <address>` or `mailto:address`.
-std::string_view unwrap(std::string_view cell) {
+std::string unwrap(std::string_view cell, KeyRules rules) {
   const std::size_t open = cell.rfind('<');
   if (open != std::string_view::npos && cell.ends_with('>')) {
     std::string_view name = ascii::trim(cell.substr(0, open));
@@ -39,8 +40,8 @@ std::string_view unwrap(std::string_view cell) {
       cell = ascii::trim(cell.substr(open + 1, cell.size() - open - 2));
     }
   }
-  ascii::strip_prefix(cell, "mailto:");
-  return cell;
+  const bool is_link = ascii::strip_prefix(cell, "mailto:");
+  return is_link && rules != KeyRules::v1 ? percent_decoded(cell) : std::string(cell);
 }
 
 std::optional<std::string> unquote(std::string_view mailbox) {
@@ -55,14 +56,17 @@ std::optional<std::string> unquote(std::string_view mailbox) {
   return plain;
 }
 
-Cause append_mail_host(std::string_view host, std::string& key) {
-  if (!ascii::strip_pair(host, '[', ']')) return append_host_name(host, key);
+Cause append_mail_host(std::string_view host, KeyRules rules, std::string& key) {
+  if (!ascii::strip_pair(host, '[', ']')) return append_host_name(host, rules, key);
   ascii::strip_prefix(host, "ipv6:");
   return append_ip_literal(host, key);
 }
 
-struct EmailReader {
+class EmailReader {
+ public:
   static constexpr KeyType type = KeyType::email;
+
+  explicit EmailReader(KeyRules rules) : rules_(rules) {}
 
   static bool read_plain(std::string_view cell, Arena& arena, std::string_view& key) {
     if (cell.size() > max_plain_name) return false;
@@ -72,13 +76,20 @@ struct EmailReader {
     return true;
   }
 
-  static Cause read(std::string_view cell, std::string& key) { return read_email(cell, key); }
+  Cause read(std::string_view cell, std::string& key) const {
+    return read_email(cell, rules_, key);
+  }
+
+ private:
+  KeyRules rules_;
 };
 
 }  // namespace
 
-Cause read_email(std::string_view cell, std::string& key) {
-  const std::string_view address = unwrap(cell);
+Cause read_email(std::string_view cell, KeyRules rules, std::string& key) {
+  const std::string unwrapped = unwrap(cell, rules);
+  const std::string_view address = unwrapped;
+  if (!unicode::is_utf8(address)) return "the escapes of a mailto: link are not UTF-8";
   const std::size_t at = address.rfind('@');
   if (at == 0 || at == std::string_view::npos) {
     return "not an email address: use --type domain for domains";
@@ -86,16 +97,16 @@ Cause read_email(std::string_view cell, std::string& key) {
   if (at > max_mailbox) return "over 255 bytes before the @ of an email address";
   const std::optional<std::string> mailbox = unquote(address.substr(0, at));
   if (!mailbox || mailbox->empty()) return not_one_address;
-  if (const Cause cause = unicode::append_composed(unicode::to_lower(*mailbox), key);
-      !cause.empty()) {
-    return cause;
-  }
+  std::string lower = unicode::to_lower(*mailbox);
+  // Σ has two lower-case forms, and ICU cannot tell where a word of an address ends.
+  if (rules != KeyRules::v1) lower = unicode::replaced(lower, "ς", "σ");
+  if (const Cause cause = unicode::append_composed(lower, key); !cause.empty()) return cause;
   key += '@';
-  return append_mail_host(address.substr(at + 1), key);
+  return append_mail_host(address.substr(at + 1), rules, key);
 }
 
-std::unique_ptr<KeyParser> make_email_parser() {
-  return std::make_unique<CellParser<EmailReader>>();
+std::unique_ptr<KeyParser> make_email_parser(KeyRules rules) {
+  return std::make_unique<CellParser<EmailReader>>(rules);
 }
 
 }  // namespace blockbloom::cli

@@ -20,6 +20,6 @@ inline std::size_t start_of_plain_domain(std::string_view cell, std::uint64_t ot
 }
 
 // Writes the address in lower case to an empty `key`. Its last @ comes before the domain.
-Cause read_email(std::string_view cell, std::string& key);
+Cause read_email(std::string_view cell, KeyRules rules, std::string& key);
 
 }  // namespace blockbloom::cli

@@ -37,10 +37,12 @@ Cause append_ascii_name(std::string_view name, std::string& out) {
 
 }  // namespace
 
-Cause append_host_name(std::string_view name, std::string& out) {
+Cause append_host_name(std::string_view name, KeyRules rules, std::string& out) {
   if (std::ranges::all_of(name, ascii::is_ascii)) return append_ascii_name(name, out);
   if (name.size() > max_international_name) return too_long;
-  const std::optional<std::string> converted = unicode::to_ascii_name(name);
+  // The one character to which releases of ICU give different names: "ss" before 74, then "ß".
+  const std::optional<std::string> converted =
+      unicode::to_ascii_name(unicode::replaced(name, "ẞ", rules == KeyRules::v1 ? "ss" : "ß"));
   if (!converted) return "not a valid international domain name: check the file's encoding";
   return append_ascii_name(*converted, out);
 }

@@ -8,11 +8,12 @@
 
 #include "tools/cli/keys/cause.h"
 #include "tools/cli/keys/chunk.h"
+#include "tools/cli/keys/key_rules.h"
 
 namespace blockbloom::cli {
 
 // Appends the name in lower-case ASCII, without a leading or trailing dot.
-Cause append_host_name(std::string_view name, std::string& out);
+Cause append_host_name(std::string_view name, KeyRules rules, std::string& out);
 
 // A name of this size cannot break a limit on the length or number of its labels.
 inline constexpr std::size_t max_plain_name = 63;

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "tools/cli/keys/digit_rules.h"
+#include "tools/cli/keys/key_rules.h"
 #include "tools/cli/keys/key_type.h"
 
 namespace blockbloom::cli {
@@ -17,7 +18,8 @@ namespace blockbloom::cli {
 inline constexpr std::size_t cell_padding = 64;
 
 enum class KeyUse : std::uint8_t {
-  // The row's own key, to insert, remove or tell apart from others: at most one a cell.
+  // The row's own key, to insert, remove or tell apart from others: at most one a cell, except by
+  // KeyRules::v1_and_v2.
   listing,
   // Every key by which a list could hold the row, which matches if any of them is listed. Only
   // domains differ: they give each parent too, and an email address gives those of its domain.
@@ -29,6 +31,7 @@ struct KeyOptions {
   // For phone numbers: a result of checked_region(), or empty to read only numbers with a +.
   std::string region{};
   KeyUse use = KeyUse::listing;
+  KeyRules rules = KeyRules::v2;
 };
 
 struct UnreadableCell {
@@ -47,6 +50,8 @@ struct ParsedKeys {
   std::span<const UnreadableCell> unreadable{};
   // How many cells have keys.
   std::size_t cells_with_keys = 0;
+  // For string keys, the indices of the cells that no shortcut could read.
+  std::span<const std::uint32_t> unusual{};
 };
 
 // Use one a thread, and keep it: it learns shortcuts from the rows that it sees.

@@ -27,20 +27,23 @@ struct KeyTraits {
   // The most keys that one row is looked up by. A filter keeps a rate of false rows if it is
   // planned for that rate divided by this.
   std::size_t max_lookups = 1;
+  // Some spellings have another key by KeyRules::v2 than by v1.
+  bool changed_in_v2 = false;
 };
 
 inline constexpr std::array<KeyTraits, 8> key_types = {{
     {.type = KeyType::text, .name = "text"},
     {.type = KeyType::bytes, .name = "bytes"},
     {.type = KeyType::integer, .name = "int", .integer_keys = true},
-    {.type = KeyType::phone, .name = "phone", .integer_keys = true},
-    {.type = KeyType::email, .name = "email", .has_comments = true},
+    {.type = KeyType::phone, .name = "phone", .integer_keys = true, .changed_in_v2 = true},
+    {.type = KeyType::email, .name = "email", .has_comments = true, .changed_in_v2 = true},
     {.type = KeyType::domain,
      .name = "domain",
      .has_comments = true,
-     .max_lookups = max_listed_labels},
+     .max_lookups = max_listed_labels,
+     .changed_in_v2 = true},
     {.type = KeyType::ip, .name = "ip", .has_comments = true},
-    {.type = KeyType::url, .name = "url", .has_comments = true},
+    {.type = KeyType::url, .name = "url", .has_comments = true, .changed_in_v2 = true},
 }};
 
 constexpr const KeyTraits& traits_of(KeyType type) {

@@ -18,10 +18,10 @@ static_assert(DigitRules::heads == simd::text::heads &&
 
 class PhoneParser : public KeyParser {
  public:
-  PhoneParser(const Region* home, bool plus_is_implied)
+  PhoneParser(const Region* home, bool plus_is_implied, KeyRules rules)
       : plus_is_implied_(plus_is_implied),
         authority_(make_authority(home)),
-        books_{RuleBook(home, false), RuleBook(home, true)} {}
+        books_{RuleBook(home, false, rules), RuleBook(home, true, rules)} {}
 
   ParsedKeys parse(std::span<const std::string_view> cells) override {
     results_.start(cells.size());
@@ -107,10 +107,10 @@ std::string checked_region(std::string_view region) {
                         "\": give a two-letter country code such as US, GB or CN, or intl");
 }
 
-std::unique_ptr<KeyParser> make_phone_parser(std::string_view region) {
+std::unique_ptr<KeyParser> make_phone_parser(std::string_view region, KeyRules rules) {
   const std::string name = region.empty() ? "" : checked_region(region);
   return std::make_unique<phone::PhoneParser>(phone::region_named(name),
-                                              name == phone::international_region);
+                                              name == phone::international_region, rules);
 }
 
 }  // namespace blockbloom::cli

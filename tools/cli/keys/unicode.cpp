@@ -7,6 +7,7 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -64,6 +65,29 @@ bool has_long_combining_run(std::string_view text) {
   return run > max_combining_run;
 }
 
+bool is_in_unicode_15(UChar32 c) {
+  if (c < 0x370) return true;
+  std::array<std::uint8_t, U_MAX_VERSION_LENGTH> age{};
+  u_charAge(c, age.data());
+  return age[0] != 0 && age <= decltype(age){15};
+}
+
+// Appends the text to `out`: each run of Unicode 15.0 through `convert`, and the rest as it is.
+template <class Convert>
+void append_converted(std::string_view text, std::string& out, const Convert& convert) {
+  while (!text.empty()) {
+    std::string_view rest = text;
+    std::size_t run = 0;
+    while (!rest.empty() && is_in_unicode_15(take_strictly(rest))) run = text.size() - rest.size();
+    icu::StringByteSink<std::string> sink(&out);
+    UErrorCode status = U_ZERO_ERROR;
+    convert(piece(text.substr(0, run)), sink, status);
+    check(status);
+    out += text.substr(run, text.size() - rest.size() - run);
+    text = rest;
+  }
+}
+
 }  // namespace
 
 bool is_utf8(std::string_view text) {
@@ -119,12 +143,20 @@ bool StableText::contains(std::string_view text) {
   return true;
 }
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
 std::string to_lower(std::string_view text) {
   std::string lower;
-  icu::StringByteSink<std::string> sink(&lower);
-  UErrorCode status = U_ZERO_ERROR;
-  icu::CaseMap::utf8ToLower("", 0, piece(text), sink, nullptr, status);
-  check(status);
+  append_converted(text, lower, [](icu::StringPiece run, icu::ByteSink& sink, UErrorCode& status) {
+    icu::CaseMap::utf8ToLower("", 0, run, sink, nullptr, status);
+  });
   return lower;
 }
 
@@ -132,10 +164,9 @@ Cause append_composed(std::string_view text, std::string& out) {
   if (has_long_combining_run(text)) {
     return "over 1,000 combining marks in a row: use --type bytes to compare raw bytes";
   }
-  icu::StringByteSink<std::string> sink(&out);
-  UErrorCode status = U_ZERO_ERROR;
-  composer().normalizeUTF8(0, piece(text), sink, nullptr, status);
-  check(status);
+  append_converted(text, out, [](icu::StringPiece run, icu::ByteSink& sink, UErrorCode& status) {
+    composer().normalizeUTF8(0, run, sink, nullptr, status);
+  });
   return {};
 }
 

@@ -36,8 +36,12 @@ class StableText {
   std::vector<Verdict> verdicts_;
 };
 
-std::string to_lower(std::string_view text);
+// With `to` for each `from`, which is not empty.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
+// These two follow Unicode 15.0 and leave later characters as they are, so that a newer ICU changes
+// no key.
+std::string to_lower(std::string_view text);
 // Appends the text in normal form C.
 Cause append_composed(std::string_view text, std::string& out);
 

@@ -1,4 +1,5 @@
-// --type url: scheme and host in lower case, with no default port and no fragment.
+// --type url: scheme and host in lower case, with no default port and no fragment, and a normal
+// path.
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -6,6 +7,8 @@
 #include "tools/cli/keys/cell_parser.h"
 #include "tools/cli/keys/host_name.h"
 #include "tools/cli/keys/ip.h"
+#include "tools/cli/keys/percent.h"
+#include "tools/cli/keys/url_path.h"
 
 namespace blockbloom::cli {
 namespace {
@@ -19,6 +22,11 @@ struct WebScheme {
 };
 constexpr std::array<WebScheme, 5> web_schemes = {
     {{"http", 80}, {"https", 443}, {"ws", 80}, {"wss", 443}, {"ftp", 21}}};
+
+const WebScheme* web_scheme(std::string_view name) {
+  const auto* found = std::ranges::find(web_schemes, name, &WebScheme::name);
+  return found == web_schemes.end() ? nullptr : found;
+}
 
 bool is_scheme(std::string_view text) {
   return !text.empty() && ascii::is_letter(text.front()) && std::ranges::all_of(text, [](char c) {
@@ -42,45 +50,81 @@ Cause append_port(std::string_view text, const WebScheme* web, std::string& key)
   return {};
 }
 
-Cause append_authority(std::string_view authority, const WebScheme* web, std::string& key) {
+// Any other scheme may tell hosts apart by letter case, as ipfs does.
+bool has_domain_as_host(std::string_view scheme) {
+  static constexpr auto others = std::to_array<std::string_view>(
+      {"amqp",       "amqps",   "file",  "ftps",  "git",    "git+http", "git+https", "git+ssh",
+       "gopher",     "hxxp",    "hxxps", "imap",  "imaps",  "irc",      "ircs",      "ldap",
+       "ldaps",      "mongodb", "mqtt",  "mqtts", "mysql",  "nfs",      "nntp",      "postgres",
+       "postgresql", "redis",   "rsync", "rtmp",  "rtsp",   "sftp",     "smb",       "smtp",
+       "socks5",     "ssh",     "svn",   "tcp",   "telnet", "tftp",     "udp",       "webcal"});
+  return web_scheme(scheme) != nullptr || std::ranges::count(others, scheme) > 0;
+}
+
+Cause append_host(std::string_view host, std::string_view scheme, KeyRules rules,
+                  std::string& key) {
+  if (ascii::strip_pair(host, '[', ']')) return append_ip_literal(host, key);
+  if (rules == KeyRules::v1 || has_domain_as_host(scheme)) {
+    return append_host_name(percent_decoded(host), rules, key);
+  }
+  if (host.empty() || ascii::has_any(host, " :<>[]^|")) {
+    return "the host of a URL is missing, or has a space or a symbol that no host may have";
+  }
+  key += host;
+  return {};
+}
+
+Cause append_authority(std::string_view authority, std::string_view scheme, KeyRules rules,
+                       std::string& key) {
   // Browsers end the host at a backslash and other programs do not, so its host is unknown.
   if (ascii::has_any(authority, "\\")) return "a backslash before the path of a URL: write /";
+  const WebScheme* web = web_scheme(scheme);
   if (authority.empty() && web == nullptr) return {};
   if (const std::size_t at = authority.rfind('@'); at != npos) {
     key += authority.substr(0, at + 1);
     authority.remove_prefix(at + 1);
   }
   const std::size_t colon = authority.ends_with(']') ? npos : authority.rfind(':');
-  std::string_view host = authority.substr(0, colon);
-  const Cause cause = ascii::strip_pair(host, '[', ']') ? append_ip_literal(host, key)
-                                                        : append_host_name(host, key);
+  const Cause cause = append_host(authority.substr(0, colon), scheme, rules, key);
   if (!cause.empty() || colon == npos) return cause;
   return append_port(authority.substr(colon + 1), web, key);
 }
 
-// Copies a padded text up to its first #, overrunning `out`. Returns the size, or npos if any of
-// the text is not printable ASCII.
-std::size_t copy_before_fragment(std::string_view text, char* out) {
+enum class Tail : std::uint8_t {
+  plain,
+  // It may have a fragment, an escape or a dot segment.
+  marked,
+  // It is not all printable ASCII.
+  unusual,
+};
+
+// Copies the padded text that follows the first slash of a path, overrunning `out`.
+Tail copy_tail(std::string_view text, char* out) {
   constexpr std::size_t step = 2 * chunk_size;
   Chunk strays{};
   Chunk marks{};
   for (std::size_t start = 0; start < text.size(); start += step) {
     const std::size_t left = std::min(text.size() - start, step);
     for (const std::size_t offset : {std::size_t{0}, chunk_size}) {
-      const Chunk chunk = load(text.data() + start + offset);
+      const char* from = text.data() + start + offset;
+      const Chunk chunk = load(from);
       store(out + start + offset, chunk);
+      const Chunk dot_segments = equals(chunk, '.') & equals(load(from - 1), '/');
       strays |= ~within(chunk, '!', '~') & inside(left, offset);
-      marks |= equals(chunk, '#') & inside(left, offset);
+      marks |= (within(chunk, '#', '%') | dot_segments) & inside(left, offset);
     }
   }
-  if (any(strays)) return npos;
-  return any(marks) ? text.find('#') : text.size();
+  if (!any(strays | marks)) return Tail::plain;
+  return any(strays) ? Tail::unusual : Tail::marked;
 }
 
-struct UrlReader {
+class UrlReader {
+ public:
   static constexpr KeyType type = KeyType::url;
 
-  static bool read_plain(std::string_view cell, Arena& arena, std::string_view& key) {
+  explicit UrlReader(KeyRules rules) : rules_(rules) {}
+
+  bool read_plain(std::string_view cell, Arena& arena, std::string_view& key) {
     constexpr std::string_view http = "http://";
     constexpr std::string_view https = "https://";
     if (cell.size() <= https.size()) return false;
@@ -112,13 +156,17 @@ struct UrlReader {
     const bool has_path = ascii::strip_prefix(cell, "/");
     if (!has_path && !cell.empty() && cell.front() != '?' && cell.front() != '#') return false;
     out[size++] = '/';
-    const std::size_t rest = copy_before_fragment(cell, out + size);
-    if (rest == npos) return false;
+    const Tail tail = copy_tail(cell, out + size);
+    std::size_t rest = cell.size();
+    if (tail != Tail::plain) [[unlikely]] {
+      rest = tail == Tail::marked ? rewrite_tail(cell, out + size) : npos;
+      if (rest == npos) return false;
+    }
     key = arena.keep(size + rest);
     return true;
   }
 
-  static Cause read(std::string_view cell, std::string& key) {
+  Cause read(std::string_view cell, std::string& key) {
     constexpr Cause no_scheme =
         "not a URL with a scheme such as https://: add one, or use --type domain";
     cell = ascii::before_comment(cell);
@@ -127,8 +175,8 @@ struct UrlReader {
     const std::size_t colon = cell.find(':');
     if (colon == npos || !is_scheme(cell.substr(0, colon))) return no_scheme;
     ascii::append_lower(cell.substr(0, colon), key);
-    const auto* web = std::ranges::find(web_schemes, key, &WebScheme::name);
-    if (web == web_schemes.end()) web = nullptr;
+    const std::string scheme = key;
+    const WebScheme* web = web_scheme(scheme);
     cell.remove_prefix(colon + 1);
 
     if (!ascii::strip_prefix(cell, "//")) {
@@ -139,15 +187,44 @@ struct UrlReader {
     }
     key += "://";
     const std::size_t path = std::min(cell.find_first_of("/?"), cell.size());
-    const Cause cause = append_authority(cell.substr(0, path), web, key);
-    if (web != nullptr && !cell.substr(path).starts_with('/')) key += '/';
-    key += cell.substr(path);
+    const Cause cause = append_authority(cell.substr(0, path), scheme, rules_, key);
+    cell.remove_prefix(path);
+    if (web == nullptr) {
+      key += cell;
+    } else {
+      ascii::strip_prefix(cell, "/");
+      path_.assign(1, '/').append(cell);
+      if (rules_ == KeyRules::v1) {
+        key += path_;
+      } else {
+        append_normal_path(path_, key);
+      }
+    }
     return cause;
   }
+
+ private:
+  // Finishes the copy of a marked tail, within its size. Returns the new size, or npos to leave the
+  // URL to read().
+  [[gnu::noinline]] std::size_t rewrite_tail(std::string_view tail, char* copy) {
+    tail = tail.substr(0, tail.find('#'));
+    if (!tail.starts_with('.') && !may_need_normalising(tail)) return tail.size();
+    // BothVersions reads again only what takes no shortcut.
+    if (rules_ == KeyRules::v1) return npos;
+    normal_path_.clear();
+    append_normal_path(path_.assign(1, '/').append(tail), normal_path_);
+    return normal_path_.size() > path_.size() ? npos : normal_path_.copy(copy, tail.size(), 1);
+  }
+
+  KeyRules rules_;
+  std::string path_;
+  std::string normal_path_;
 };
 
 }  // namespace
 
-std::unique_ptr<KeyParser> make_url_parser() { return std::make_unique<CellParser<UrlReader>>(); }
+std::unique_ptr<KeyParser> make_url_parser(KeyRules rules) {
+  return std::make_unique<CellParser<UrlReader>>(rules);
+}
 
 }  // namespace blockbloom::cli

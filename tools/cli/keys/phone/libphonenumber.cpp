@@ -43,7 +43,23 @@ NumberKind kind_of(const lib::PhoneNumberDesc& description) {
   return {description.national_number_pattern(), listed.empty() ? ~Lengths{} : lengths_of(listed)};
 }
 
+std::size_t shortest(const Lengths& lengths) {
+  for (std::size_t length = 0; length < lengths.size(); ++length) {
+    if (lengths.test(length)) return length;
+  }
+  return 0;
+}
+
+std::size_t longest(const Lengths& lengths) {
+  std::size_t length = lengths.size() - 1;
+  while (length > 0 && !lengths.test(length)) --length;
+  return length;
+}
+
 Region region_of(const lib::PhoneMetadata& metadata) {
+  const Lengths all = kind_of(metadata.general_desc()).lengths;
+  const Lengths mobiles = all & kind_of(metadata.mobile()).lengths;
+  const Lengths landlines = all & kind_of(metadata.fixed_line()).lengths;
   return {.name = metadata.id(),
           .country_code = std::to_string(metadata.country_code()),
           .exit_code = metadata.international_prefix(),
@@ -56,7 +72,10 @@ Region region_of(const lib::PhoneMetadata& metadata) {
                     kind_of(metadata.toll_free()), kind_of(metadata.premium_rate()),
                     kind_of(metadata.shared_cost()), kind_of(metadata.voip()),
                     kind_of(metadata.personal_number()), kind_of(metadata.pager()),
-                    kind_of(metadata.uan()), kind_of(metadata.voicemail())}};
+                    kind_of(metadata.uan()), kind_of(metadata.voicemail())},
+          .shortest_line = shortest(mobiles | landlines),
+          .shortest_mobile = shortest(mobiles),
+          .longest_mobile = longest(mobiles)};
 }
 
 struct World {

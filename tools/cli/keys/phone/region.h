@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,10 @@ struct Region {
   NumberKind any_kind;
   Lengths local_lengths;
   std::vector<NumberKind> kinds;
+  // Lengths of national numbers, or 0 if there is none of the kind. A line is a landline or mobile.
+  std::size_t shortest_line;
+  std::size_t shortest_mobile;
+  std::size_t longest_mobile;
 };
 
 // Null if there is none.

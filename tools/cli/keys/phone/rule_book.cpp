@@ -11,8 +11,8 @@ std::size_t digit_value(char digit) { return static_cast<std::size_t>(digit - '0
 
 }  // namespace
 
-RuleBook::RuleBook(const Region* home, bool plus)
-    : plus_(plus), finder_(home), authority_(make_authority(home)) {
+RuleBook::RuleBook(const Region* home, bool plus, KeyRules key_rules)
+    : plus_(plus), key_rules_(key_rules), finder_(home), authority_(make_authority(home)) {
   clear_tree();
 }
 
@@ -22,14 +22,14 @@ Cause RuleBook::read(std::string_view digits, std::uint64_t& key) {
     key = value_of(digits) + known->addend;
     return known->cause;
   }
-  std::optional<Rule> rule = finder_.find(digits, plus_);
-  if (!rule) return authority_->read(digits, plus_, key);
+  std::optional<Rule> rule = finder_.find(digits, plus_, key_rules_);
+  if (!rule) return authority_->read(digits, plus_, key_rules_, key);
   if (rule->cause.empty()) {
     key = value_of(digits) + rule->addend;
     add_to_table(digits, *rule);
   } else {
     // Only libphonenumber itself refuses a range of numbers.
-    rule->cause = authority_->read(digits, plus_, key);
+    rule->cause = authority_->read(digits, plus_, key_rules_, key);
     if (rule->cause.empty()) return {};
   }
   add_to_tree(digits, *rule);

@@ -18,7 +18,7 @@ namespace blockbloom::cli::phone {
 
 class RuleBook {
  public:
-  RuleBook(const Region* home, bool plus);
+  RuleBook(const Region* home, bool plus, KeyRules key_rules);
 
   // As Dialler::read. A number that no rule covers yet gives a new one.
   Cause read(std::string_view digits, std::uint64_t& key);
@@ -48,6 +48,7 @@ class RuleBook {
   void add_to_table(std::string_view digits, const Rule& rule);
 
   bool plus_;
+  KeyRules key_rules_;
   RuleFinder finder_;
   std::unique_ptr<Dialler> authority_;
   std::vector<Node> nodes_;

@@ -22,11 +22,11 @@ const Region& main_region(std::string_view country_code) {
 
 }  // namespace
 
-std::optional<Rule> RuleFinder::find(std::string_view digits, bool plus) {
+std::optional<Rule> RuleFinder::find(std::string_view digits, bool plus, KeyRules rules) {
   unread_digits_ = digits.size();
   try {
     std::uint64_t key = 0;
-    const Cause cause = read(digits, plus, key);
+    const Cause cause = read(digits, plus, rules, key);
     return Rule{cause, key - value_of(digits), digits.size() - unread_digits_};
   } catch (const UnknownSyntax&) {
     return std::nullopt;

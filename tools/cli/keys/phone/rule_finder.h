@@ -28,7 +28,7 @@ class RuleFinder : private Dialler {
   explicit RuleFinder(const Region* home) : Dialler(home) {}
 
   // Nothing if the metadata is beyond this class.
-  std::optional<Rule> find(std::string_view digits, bool plus);
+  std::optional<Rule> find(std::string_view digits, bool plus, KeyRules rules);
 
  private:
   Number dial(std::string_view digits, bool plus) override;
@@ -43,7 +43,7 @@ class RuleFinder : private Dialler {
   const DigitPattern& compiled(std::string_view pattern);
   DigitPattern::Match match_start(std::string_view pattern, std::string_view digits);
   bool matches(std::string_view pattern, std::string_view digits);
-  void note_read(std::string_view digits, std::size_t count);
+  void note_read(std::string_view digits, std::size_t count) override;
 
   // By the address of the pattern's text, which never moves.
   std::unordered_map<const char*, DigitPattern> patterns_;

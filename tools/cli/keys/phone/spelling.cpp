@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "tools/cli/keys/ascii.h"
+#include "tools/cli/keys/percent.h"
+#include "tools/cli/keys/phone/link.h"
 #include "tools/cli/keys/unicode.h"
 
 namespace blockbloom::cli::phone {
@@ -63,14 +65,13 @@ std::string simplify(std::string_view cell) {
   return has_other_script ? unicode::to_lower(text) : text;
 }
 
-// Without what keeps a spreadsheet from reading a number, or makes it a link.
+// Without what keeps a spreadsheet from reading a number.
 std::string_view unwrap(std::string_view text) {
   text = ascii::trim(text);
   strip_prefix(text, "=");
   if (!ascii::strip_pair(text, '"', '"') && !ascii::strip_pair(text, '\'', '\'')) {
     strip_prefix(text, "'");
   }
-  if (strip_prefix(text, "tel:")) strip_prefix(text, "//");
   return ascii::trim(text);
 }
 
@@ -227,6 +228,32 @@ Cause read_punctuated(std::string_view text, Spelling& spelling) {
   return {};
 }
 
+// Replaces a link with the number in it.
+Cause open_link(std::string& text, Dialler& dialler, Spelling& spelling) {
+  const std::optional<Link> link = find_link(unwrap(text));
+  if (!link) return {};
+  if (link->form == Link::Form::no_number) {
+    return "the ID of a WhatsApp group or account, which is no phone number";
+  }
+  const std::string_view lead(text.data(), link->number.data());
+  if (ascii::has_any(lead, ascii::digits) || ascii::has_any(link->number, "%")) {
+    spelling.is_layout = false;
+  }
+  spelling.plus |= link->form == Link::Form::international;
+  if (link->form == Link::Form::either && !spelling.plus && ascii::is_number(link->number) &&
+      link->number.size() <= max_dialled_digits) {
+    spelling.is_layout = false;
+    const Number abroad = dialler.dial(link->number, true);
+    const Number at_home = dialler.dial(link->number, false);
+    spelling.plus = dialler.reaches_someone(abroad);
+    if (spelling.plus && at_home != abroad && dialler.reaches_someone(at_home)) {
+      return "valid both in the region and abroad: write it with a + and its country code";
+    }
+  }
+  text = percent_decoded(link->number);
+  return {};
+}
+
 // tel:555-0123;phone-context=+1-202 holds its first digits last.
 void move_context_to_front(std::string& text, Spelling& spelling) {
   constexpr std::string_view marker = ";phone-context=+";
@@ -245,6 +272,7 @@ Cause read_spelling(std::string_view cell, Dialler& dialler, Spelling& spelling)
   if (cell.size() > max_cell_bytes) return too_long;
   if (ascii::has_any(unicode::trim(cell), "\t")) return "a tab in a phone number: pick a --column";
   std::string simple = simplify(cell);
+  if (const Cause cause = open_link(simple, dialler, spelling); !cause.empty()) return cause;
   move_context_to_front(simple, spelling);
   const std::string_view text = without_extension(unwrap(simple));
   if (is_date(text, dialler, spelling)) return "a date, not a phone number: check --column";
