@@ -114,6 +114,14 @@ TEST(PhoneKeys, RefuseWhatIsNoOneNumber) {
   expect_number("NC", "687251123", {"25.11.23"});
 }
 
+TEST(PhoneKeys, Version1StripsMexicosPrefixOnce) {
+  CellReader read({.type = KeyType::phone, .region = "MX", .rules = KeyRules::v1});
+  EXPECT_EQ(read("1 55 1234 5678"), "525512345678");
+  if (region_named("MX")->any_kind.lengths.test(11)) {
+    EXPECT_EQ(read("1 1 55 1234 5678"), "5215512345678");
+  }
+}
+
 TEST(PhoneKeys, LimitTheCell) {
   expect_number("US", "14155550188", {"415" + std::string(990, ' ') + "5550188"});
   expect_unreadable("US", "too long", {"415" + std::string(991, ' ') + "5550188"});

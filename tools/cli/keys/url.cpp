@@ -90,18 +90,10 @@ Cause append_authority(std::string_view authority, std::string_view scheme, KeyR
   return append_port(authority.substr(colon + 1), web, key);
 }
 
-enum class Tail : std::uint8_t {
-  plain,
-  // It may have a fragment, an escape or a dot segment.
-  marked,
-  // It is not all printable ASCII.
-  unusual,
-};
-
-// Copies the padded text that follows the first slash of a path, overrunning `out`.
-Tail copy_tail(std::string_view text, char* out) {
+// Copies the padded text that follows the first slash of a path, overrunning `out`. Returns false
+// if it may have a fragment, an escape, a dot segment, a space or anything but ASCII.
+bool copy_plain_tail(std::string_view text, char* out) {
   constexpr std::size_t step = 2 * chunk_size;
-  Chunk strays{};
   Chunk marks{};
   for (std::size_t start = 0; start < text.size(); start += step) {
     const std::size_t left = std::min(text.size() - start, step);
@@ -110,12 +102,11 @@ Tail copy_tail(std::string_view text, char* out) {
       const Chunk chunk = load(from);
       store(out + start + offset, chunk);
       const Chunk dot_segments = equals(chunk, '.') & equals(load(from - 1), '/');
-      strays |= ~within(chunk, '!', '~') & inside(left, offset);
-      marks |= (within(chunk, '#', '%') | dot_segments) & inside(left, offset);
+      // The space, # and % all come before &.
+      marks |= (~within(chunk, '&', '~') | dot_segments) & inside(left, offset);
     }
   }
-  if (!any(strays | marks)) return Tail::plain;
-  return any(strays) ? Tail::unusual : Tail::marked;
+  return !any(marks);
 }
 
 class UrlReader {
@@ -156,12 +147,9 @@ class UrlReader {
     const bool has_path = ascii::strip_prefix(cell, "/");
     if (!has_path && !cell.empty() && cell.front() != '?' && cell.front() != '#') return false;
     out[size++] = '/';
-    const Tail tail = copy_tail(cell, out + size);
-    std::size_t rest = cell.size();
-    if (tail != Tail::plain) [[unlikely]] {
-      rest = tail == Tail::marked ? rewrite_tail(cell, out + size) : npos;
-      if (rest == npos) return false;
-    }
+    const std::size_t rest =
+        copy_plain_tail(cell, out + size) ? cell.size() : rewrite_tail(cell, out + size);
+    if (rest == npos) return false;
     key = arena.keep(size + rest);
     return true;
   }
@@ -204,9 +192,10 @@ class UrlReader {
   }
 
  private:
-  // Finishes the copy of a marked tail, within its size. Returns the new size, or npos to leave the
-  // URL to read().
+  // Finishes the copy of a tail that is not plain, within its size. Returns the new size, or npos
+  // to leave the URL to read().
   [[gnu::noinline]] std::size_t rewrite_tail(std::string_view tail, char* copy) {
+    if (!std::ranges::all_of(tail, [](char c) { return c >= '!' && c <= '~'; })) return npos;
     tail = tail.substr(0, tail.find('#'));
     if (!tail.starts_with('.') && !may_need_normalising(tail)) return tail.size();
     // BothVersions reads again only what takes no shortcut.

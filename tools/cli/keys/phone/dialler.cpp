@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tools/cli/keys/ascii.h"
 #include "tools/cli/keys/phone/variants.h"
 
 namespace blockbloom::cli::phone {
@@ -105,7 +106,7 @@ Number Dialler::standard_form(Number number, bool has_no_prefix, KeyRules rules)
     }
     return number;
   }
-  if (rules == KeyRules::v1 && !variant->in_v1) return number;
+  if (rules == KeyRules::v1 && (!variant->in_v1 || number.fit == Fit::possible)) return number;
   if (variant->needs_metadata && number.fit != Fit::possible) return number;
   return {.fit = Fit::possible,
           .country_code = number.country_code,
@@ -119,7 +120,13 @@ Number Dialler::standard_form(Number number, bool has_no_prefix, KeyRules rules)
 Fit Dialler::fit_of_short(const Number& number, bool has_no_prefix) {
   const auto& regions = regions_with_code(number.country_code);
   const std::size_t length = number.national.size();
-  const bool has_area_codes = !regions.front()->trunk_prefix.empty();
+  const std::string_view trunk_prefix = regions.front()->trunk_prefix;
+  // It also counts a trunk prefix among the digits if they are too few without it.
+  note_read(number.national, 1);
+  if (number.national.starts_with('0') && ascii::has_any(trunk_prefix, "0") && !is_valid(number)) {
+    return Fit::too_short;
+  }
+  const bool has_area_codes = !trunk_prefix.empty();
   const bool may_be_local = has_no_prefix && has_area_codes && length <= max_local_digits;
   const bool is_short = std::ranges::all_of(regions, [&](const Region* region) {
     return length < (may_be_local ? region->shortest_mobile : region->shortest_line);

@@ -16,6 +16,8 @@ constexpr Cause radio_or_mobile =
 constexpr Cause landline_or_not =
     "an Italian landline that lost its leading 0, or another number that has none: write it with "
     "the 0, or with +39";
+constexpr Cause colombia_or_france =
+    "a Colombian mobile that lost the 0 of 03, or a French number: write it with +57 or +33";
 
 constexpr Variant edit(std::string_view country_code, std::size_t length, std::string_view start,
                        std::string_view from, std::string_view to, std::size_t at = 0) {
@@ -43,10 +45,13 @@ constexpr Variant refuse(Variant variant, Cause doubt) {
   return variant;
 }
 
-constexpr Variant italian_doubt(std::size_t length, std::string_view start) {
-  Variant variant = keep("39", length, start);
-  variant.doubt_if_national = landline_or_not;
+constexpr Variant refuse_if_national(Variant variant, Cause doubt) {
+  variant.doubt_if_national = doubt;
   return variant;
+}
+
+constexpr Variant italian_doubt(std::size_t length, std::string_view start) {
+  return refuse_if_national(keep("39", length, start), landline_or_not);
 }
 
 constexpr Variant if_metadata_allows(Variant variant) {
@@ -83,7 +88,12 @@ constexpr auto table = std::to_array<Variant>({
     refuse(keep("55", 10, "[1-9][1-9]7[078]"), radio_or_mobile),
     edit("55", 10, "[1-9][1-9][6-9]", "", "9", 2),
 
-    // Colombia: landlines gained 60 in 2021.
+    // Colombia: landlines gained 60 in 2021. Until then they called a mobile with 03, and releases
+    // of
+    // libphonenumber strip either 0 or 03.
+    renumbered("57", 11, "03", "3"),
+    renumbered("57", 12, "033", "3"),
+    refuse_if_national(renumbered("57", 11, "33", "3"), colombia_or_france),
     edit("57", 8, "[124-8][2-9]", "", "60"),
 
     // Vietnam: mobiles that started with 1 were shortened in 2018.

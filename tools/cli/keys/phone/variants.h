@@ -30,7 +30,8 @@ struct Variant {
   Cause doubt{};
   Cause doubt_if_national{};
 
-  // Rules of version 1 had this from libphonenumber, which has since dropped it.
+  // Rules of version 1 had this from libphonenumber, so it also applies there if a newer release
+  // refuses the number.
   bool in_v1 = false;
   // Applies only if the installed libphonenumber knows numbers of this length.
   bool needs_metadata = false;
