@@ -5,19 +5,21 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using blockbloom::cli::CellReader;
+  using blockbloom::cli::KeyRules;
   using blockbloom::cli::KeyType;
   struct Subject {
     CellReader read;
     bool key_is_a_cell;
   };
-  static std::array<Subject, 7> subjects = {
+  static std::array<Subject, 8> subjects = {
       {{CellReader({KeyType::text}), true},
        {CellReader({KeyType::integer}), true},
        {CellReader({KeyType::email}), false},
        {CellReader({KeyType::domain}), true},
        {CellReader({KeyType::domain, "", blockbloom::cli::KeyUse::lookup}), false},
        {CellReader({KeyType::ip}), false},
-       {CellReader({KeyType::url}), false}}};
+       {CellReader({KeyType::url}), false},
+       {CellReader({.type = KeyType::url, .rules = KeyRules::v1_and_v2}), false}}};
   if (size == 0) return 0;
   const std::string_view cell(reinterpret_cast<const char*>(data) + 1, size - 1);
   for (auto& [read, key_is_a_cell] : subjects) {

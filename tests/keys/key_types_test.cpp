@@ -137,6 +137,8 @@ TEST(KeyTypes, ShortcutsAgreeWithTheFullRules) {
       {{KeyType::url}, "HTTPS://www.Example.com:443/A/b?c=D#e"},
       {{KeyType::url}, "http://a.example:65535?q"},
       {{KeyType::url}, "http://a.example"},
+      {{KeyType::url}, "http://192.0.2.10/a"},
+      {{KeyType::url, "", KeyUse::lookup, KeyRules::v1_and_v2}, "http://192.0.2.10/a/b?c"},
       {{KeyType::text}, "\u00E9e\u0301 \u4E2D\u00A0\uD55C\u212B"}};
   std::mt19937_64 random(1);
   for (const auto& [options, sample] : samples) {

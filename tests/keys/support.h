@@ -31,7 +31,7 @@ class CellReader {
     if (!parsed.unreadable.empty()) return "! " + std::string(parsed.unreadable[0].cause);
     std::string keys;
     for (const auto key : parsed.integers)
-      keys += " " + std::to_string(static_cast<std::int64_t>(key));
+      keys.append(" ").append(std::to_string(static_cast<std::int64_t>(key)));
     for (const auto key : parsed.strings) keys.append(" ").append(key);
     return keys.empty() ? "skipped" : keys.substr(1);
   }

@@ -103,9 +103,12 @@ CASES = {
             ["https://bücher.example/"],
             ["https://example.com/%7Eann/./a", "https://example.com/%7Eann/./a#top"],
             ["https://example.com/~bob"],
+            ["http://192.0.2.10/"],
+            ["http://0xC000020B/", "http://0xc000020b"],
+            ["http://010.0.0.1/"],
         ],
         ["ipfs://QmXyZ", "https://example.com/%7Ecy"],
-        ("https://b%C3%BCcher.example/", "https://example.com/%7Ebob"),
+        ("https://b%C3%BCcher.example/", "https://example.com/%7Ebob", "http://3221225994/"),
     ),
 }
 # For a plain filter that is full: each of these has a second form, with no ninth digit.
@@ -180,6 +183,7 @@ def test_removing_a_number_removes_each_of_its_old_keys():
     exact = stored("phone_br", "exact")
     summary = run(f"remove {exact}", "(41) 99555-0123\n(51) 98555-0123\n").stderr
     assert "2 keys removed, 1 absent" in summary
+    assert "no area code, can pass as absent" in summary
     assert count(f"probe {exact}", "(41) 9555-0123\n(41) 99555-0123\n") == 0
 
 
@@ -195,7 +199,7 @@ def test_a_full_plain_file_keeps_its_rate_and_says_what_it_can_miss():
     non_members = range(5531989000000, 5531989200000)
     # The lower bound shows that a second look-up for each row would pass the promised 1%.
     assert 0.006 < count(f"probe {full}", lines(non_members)) / len(non_members) <= 0.01
-    assert "rebuild it to find every form" in run(f"probe {full}", "5531988000000\n").stderr
+    assert "only in the form that was listed" in run(f"probe {full}", "5531988000000\n").stderr
 
 
 @every_case

@@ -95,11 +95,13 @@ KeyFormat recorded_format(const std::string& path, const FileInfo& info, const O
                       path, format_text(theirs), format_text(ours)));
     }
     add_rules(format.metadata, ours);
-    if (format.rules == KeyRules::v1 && info.kind != FileKind::exact) {
-      note(fmt::format(
-          "{}: has version 1 phone keys, so in Argentina, Brazil, Italy and a few other countries "
-          "it finds a number only in the form that was listed; rebuild it to find every form",
-          path));
+    if (format.rules == KeyRules::v1) {
+      note(fmt::format("{}: has version 1 phone keys, so {}; rebuild it to be sure of every number",
+                       path,
+                       info.kind == FileKind::exact
+                           ? "an ambiguous number, or one with no area code, can pass as absent"
+                           : "in Argentina, Brazil, Italy and a few other countries it finds a "
+                             "number only in the form that was listed"));
     }
   }
   return format;

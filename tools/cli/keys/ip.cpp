@@ -172,7 +172,8 @@ struct IpReader {
     cell = ascii::before_comment(cell);
     ascii::strip_pair(cell, '[', ']');
     if (ascii::has_any(cell, ".:")) {
-      if (cell.find("://") != std::string_view::npos) return "a URL: use --type url";
+      if (cell.find("://") != std::string_view::npos)
+        return "a URL, not an IP address: cut the row down to its address";
       if (ascii::has_any(cell, "/")) return "a CIDR range: list single addresses, one a row";
       if (ascii::has_any(cell, "*-") && ascii::is_digit(cell[0])) {
         return "a range of addresses: list single addresses, one a row";
@@ -198,6 +199,20 @@ Cause append_ip_literal(std::string_view address, std::string& out) {
   inet_ntop(bytes.size() == v4_size ? AF_INET : AF_INET6, bytes.data(), text.data(), text.size());
   out.append("[").append(text.data()).append("]");
   return {};
+}
+
+// Flattened, so that a second caller does not stop IpReader from inlining read_plain_v4().
+[[gnu::flatten]] bool is_dotted_quad(std::string_view text) {
+  std::array<char, v4_size> address{};
+  return read_plain_v4(text, address.data());
+}
+
+std::optional<std::string> to_dotted_quad(std::string_view text) {
+  const auto address = read_v4_in(text, 8);
+  if (!address || read_v4_in(text, 10).value_or(*address) != *address) return std::nullopt;
+  const std::uint32_t bytes = htonl(*address);
+  std::array<char, INET_ADDRSTRLEN> quad{};
+  return inet_ntop(AF_INET, &bytes, quad.data(), quad.size());
 }
 
 std::unique_ptr<KeyParser> make_ip_parser() { return std::make_unique<CellParser<IpReader>>(); }

@@ -61,11 +61,27 @@ bool has_domain_as_host(std::string_view scheme) {
   return web_scheme(scheme) != nullptr || std::ranges::count(others, scheme) > 0;
 }
 
+// No top-level domain starts with a digit.
+bool looks_like_ipv4(std::string_view name) {
+  return ascii::is_digit(name.front()) && ascii::is_digit(name[name.rfind('.') + 1]);
+}
+
+Cause append_domain_or_ipv4(std::string_view host, KeyRules rules, std::string& key) {
+  std::string name;
+  const Cause cause = append_host_name(percent_decoded(host), rules, name);
+  if (!cause.empty()) return cause;
+  const bool is_address = rules != KeyRules::v1 && looks_like_ipv4(name);
+  const std::optional<std::string> normal = is_address ? to_dotted_quad(name) : name;
+  if (!normal) return "an unclear IP address in a URL: write four parts with no leading zeros";
+  key += *normal;
+  return {};
+}
+
 Cause append_host(std::string_view host, std::string_view scheme, KeyRules rules,
                   std::string& key) {
   if (ascii::strip_pair(host, '[', ']')) return append_ip_literal(host, key);
   if (rules == KeyRules::v1 || has_domain_as_host(scheme)) {
-    return append_host_name(percent_decoded(host), rules, key);
+    return append_domain_or_ipv4(host, rules, key);
   }
   if (host.empty() || ascii::has_any(host, " :<>[]^|")) {
     return "the host of a URL is missing, or has a space or a symbol that no host may have";
@@ -132,7 +148,9 @@ class UrlReader {
     std::uint64_t others = copy_plain_name(cell.substr(0, 2 * chunk_size), out + size);
     if (others == 0) others = copy_plain_name(cell.substr(0, max_plain_name), out + size);
     const std::size_t host = others == 0 ? cell.size() : lowest_bit(others);
-    if (host > max_plain_name || !starts_and_ends_with_label(cell.substr(0, host))) return false;
+    const std::string_view name = cell.substr(0, host);
+    if (host > max_plain_name || !starts_and_ends_with_label(name)) return false;
+    if (looks_like_ipv4(name) && !is_dotted_quad(name)) return false;
     size += host;
     cell.remove_prefix(host);
     if (cell.starts_with(':')) {

@@ -106,7 +106,6 @@ std::optional<Link> find_address(std::string_view text) {
 }  // namespace
 
 std::optional<Link> find_link(std::string_view text) {
-  if (!ascii::has_any(text, ":@m")) return std::nullopt;
   text = inside_brackets(text);
   if (const auto address = find_address(text)) return address;
   if (!strip_prefix(text, "https://")) strip_prefix(text, "http://");
