@@ -70,6 +70,34 @@ TEST(PhoneVariants, V1KeysAreThoseOfTheSameSubscriberAndNoOther) {
   });
 }
 
+TEST(PhoneVariants, V1KeysDoNotDependOnTheKeysBefore) {
+  CellReader read({.type = KeyType::phone, .region = "intl", .rules = KeyRules::v1_and_v2});
+  CellReader standard({KeyType::phone, "intl"});
+  V1Keys kept;
+  for_each_sample([&](const Variant& variant, const std::string& national) {
+    const std::string cell = std::string(variant.country_code) + national;
+    for (const std::string& key : {read(cell), standard(cell)}) {
+      if (key.starts_with('!')) continue;
+      // A key with no others comes first, and then each of the digits in turn changes.
+      std::vector<std::uint64_t> keys = {14155550188};
+      for (std::size_t i = key.size(); i-- > variant.country_code.size();) {
+        std::string neighbour = key;
+        neighbour[i] = key[i] == '9' ? '0' : static_cast<char>(key[i] + 1);
+        keys.push_back(value_of(neighbour));
+      }
+      keys.push_back(value_of(key));
+      std::vector<std::uint64_t> expected;
+      for (const std::uint64_t one : keys) {
+        V1Keys fresh;
+        fresh.expand({&one, 1});
+        expected.insert(expected.end(), fresh.keys().begin(), fresh.keys().end());
+      }
+      kept.expand(keys);
+      ASSERT_TRUE(std::ranges::equal(kept.keys(), expected)) << key;
+    }
+  });
+}
+
 // Anywhere else, two valid numbers are two subscribers.
 TEST(PhoneVariants, ValidNumbersKeepTheirKeysOutsideAFewCountries) {
   const std::set<std::string> has_two_valid_forms = {"52", "54", "55", "57", "229", "241"};

@@ -13,8 +13,7 @@ namespace {
 // Every key under which a version 1 file holds these phone numbers. For one that it does not hold,
 // just the number's own key, so that it counts as absent once.
 std::vector<std::uint64_t> v1_keys_to_remove(std::span<const std::uint64_t> numbers,
-                                             const SelectKeys& held) {
-  phone::V1Keys all;
+                                             const SelectKeys& held, phone::V1Keys& all) {
   all.expand(numbers);
   if (all.sources().empty()) return {numbers.begin(), numbers.end()};
   std::vector<std::uint32_t> hits(all.keys().size());
@@ -51,9 +50,10 @@ ExitStatus run_remove(const Options& options) {
   IndexBuilder builder = builder_from(path, options);
   if (format.needs_v1_keys()) {
     const SelectKeys held = exact_set(FilterFile::map(path, options.threads()));
+    std::vector<phone::V1Keys> v1_keys(batch_slots(options.scan.threads));
     ScanHandlers handlers;
     handlers.work = [&](const Batch& batch) {
-      builder.remove(v1_keys_to_remove(batch.integers(), held));
+      builder.remove(v1_keys_to_remove(batch.integers(), held, v1_keys[batch.slot()]));
     };
     reader.read(options.inputs, options.scan, KeyUse::listing, handlers);
   } else {

@@ -4,11 +4,12 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace blockbloom::cli::phone {
 
-// Use one a thread.
+// Use one a thread, and keep it: it remembers what it has worked out.
 class V1Keys {
  public:
   // Finds every key under which a file may hold the subscriber of each of `keys`.
@@ -23,6 +24,8 @@ class V1Keys {
   std::span<const std::uint64_t> keys_;
   std::vector<std::uint64_t> expanded_;
   std::vector<std::uint32_t> sources_;
+  // By the first key of a block: how far the others of each of its keys lie from that key.
+  std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> offsets_;
 };
 
 }  // namespace blockbloom::cli::phone
