@@ -11,7 +11,6 @@ namespace {
 
 using ascii::strip_prefix;
 using Form = Link::Form;
-constexpr auto npos = std::string_view::npos;
 
 struct Kind {
   std::string_view prefix;
@@ -50,7 +49,7 @@ std::string_view before(std::string_view text, std::string_view characters) {
 }
 
 std::string_view without_routing(std::string_view text) {
-  for (std::size_t last = text.rfind(';'); last != npos; last = text.rfind(';')) {
+  for (std::size_t last = text.rfind(';'); last != std::string_view::npos; last = text.rfind(';')) {
     if (std::ranges::count(routing_parameters, before(text.substr(last + 1), "=")) == 0) break;
     text = text.substr(0, last);
   }
@@ -60,11 +59,11 @@ std::string_view without_routing(std::string_view text) {
 // A ? with no name=value after it may hide a digit, so it stays.
 std::string_view without_query(std::string_view text) {
   const std::size_t query = text.find_first_of("?&");
-  return text.find('=', query) == npos ? text : text.substr(0, query);
+  return text.find('=', query) == std::string_view::npos ? text : text.substr(0, query);
 }
 
 std::optional<std::string_view> value_in_query(std::string_view text, std::string_view parameter) {
-  for (std::size_t mark = text.find('?'); mark != npos; mark = text.find('&')) {
+  for (std::size_t mark = text.find('?'); mark != std::string_view::npos; mark = text.find('&')) {
     text.remove_prefix(mark + 1);
     if (strip_prefix(text, parameter)) return before(text, "&");
   }
@@ -75,7 +74,8 @@ std::optional<std::string_view> value_in_query(std::string_view text, std::strin
 std::string_view inside_brackets(std::string_view text) {
   const std::size_t open = text.find('<');
   const std::size_t close = text.rfind('>');
-  if (open == npos || close == npos || close < open) return text;
+  if (open == std::string_view::npos || close == std::string_view::npos || close < open)
+    return text;
   const std::string_view rest = text.substr(close + 1);
   // A link before the brackets would be a second number.
   const bool stands_alone =
@@ -85,7 +85,7 @@ std::string_view inside_brackets(std::string_view text) {
 
 std::optional<Link> find_address(std::string_view text) {
   const std::size_t at = text.find('@');
-  if (at == npos) return std::nullopt;
+  if (at == std::string_view::npos) return std::nullopt;
   std::string_view user = text.substr(0, at);
   const std::string_view host = text.substr(at + 1);
   if (strip_prefix(user, "sip:") || strip_prefix(user, "sips:")) {
