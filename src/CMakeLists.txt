@@ -22,3 +22,4 @@ target_sources(blockbloom PRIVATE
   stripe_queues.cpp)
 add_subdirectory(file)
 add_subdirectory(index)
+add_subdirectory(os)

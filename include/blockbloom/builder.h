@@ -17,18 +17,17 @@
 #include <memory>
 
 #include "blockbloom/file.h"
+#include "blockbloom/resources.h"
 
 namespace blockbloom {
 
-inline constexpr std::size_t min_builder_memory = std::size_t{16} << 20;
-
 struct BuilderOptions {
   // Where hashes go that do not fit in memory, in files that have no name and no other reader.
-  // Empty means the system's directory for temporary files.
+  // Empty means temporary_directory().
   std::filesystem::path spill_directory{};
   // For hashes and sorting, beside the filter itself; at least min_builder_memory. Sorting takes
   // more only if it must, to hold 1/256 of the distinct keys a few times over.
-  std::size_t memory_bytes = std::size_t{832} << 20;
+  std::size_t memory_bytes = default_working_memory();
   // For the work that follows the last add().
   Threads threads{};
 };
@@ -78,8 +77,9 @@ class IndexBuilder {
   void add(const Keys& keys);
   void remove(const Keys& keys);
 
-  // Adds every key of an index, which is read and verified later, in place. Throws
-  // IncompatibleFilters unless its scheme and its kind of keys are this builder's.
+  // Adds every key of an index, which save() or build() reads and verifies: they throw if its file
+  // has lost those keys by then. Throws IncompatibleFilters unless its scheme and its kind of keys
+  // are this builder's.
   void add(const KeyIndex& index);
 
   // Saves as blockbloom::save() does; an added index may be from the same path. The planner gets

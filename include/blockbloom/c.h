@@ -208,7 +208,11 @@ bool blockbloom_equal(const blockbloom_filter* a, const blockbloom_filter* b);
 blockbloom_status blockbloom_save(const blockbloom_filter* filter, const char* path);
 blockbloom_status blockbloom_load(const char* path, const blockbloom_allocator* allocator,
                                   blockbloom_filter** filter);
+// A read-only copy of the file's filter: nothing done to the file afterwards changes its answers.
 blockbloom_status blockbloom_map(const char* path, const blockbloom_filter** view);
+// No copy, so processes share the memory. Use it only if NOTHING WILL WRITE INTO THE FILE
+// meanwhile: after `cp` over it, listed keys are reported absent, or the process dies of SIGBUS.
+blockbloom_status blockbloom_map_shared(const char* path, const blockbloom_filter** view);
 
 // The bytes of the file that blockbloom_save() would write.
 blockbloom_status blockbloom_serialized_size(const blockbloom_filter* filter, size_t* size);

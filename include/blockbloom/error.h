@@ -29,13 +29,14 @@ class FormatError : public Error {
   using Error::Error;
 };
 
-// The operating system refused to read or write. The message has the path and the reason.
+// The operating system refused to read or write, or a file changed while it was being read. The
+// message has the path and the reason.
 class IoError : public Error {
  public:
   using Error::Error;
 };
 
-// The system refused the memory for a filter's bits.
+// The system refused the memory for a filter's bits or a builder's buffers.
 class OutOfMemory : public Error {
  public:
   using Error::Error;

@@ -2,7 +2,7 @@
 //
 //   blockbloom::save(filter, "known.bloom");
 //   auto copy = blockbloom::load<blockbloom::Filter>("known.bloom");    // to change it
-//   const auto file = blockbloom::FilterFile::map("known.bloom");       // to probe it in place
+//   const auto file = blockbloom::FilterFile::map("known.bloom");       // to probe it
 //
 // Whatever reads verifies every byte that an answer relies on, and throws FormatError if one is
 // damaged or the file is of another kind. Whatever takes a path can throw IoError.
@@ -98,7 +98,8 @@ void save(const AnyFilter& filter, const std::filesystem::path& path,
           const Metadata& metadata = {});
 
 // Throws IoError if saving would be refused: the path has anything but a blockbloom file or an
-// empty one, or the file or its directory is not writable. Call it before long work.
+// empty one, the file or its directory is not writable, or the file is a mount point. Call it
+// before long work.
 void check_replaceable(const std::filesystem::path& path);
 
 // The bytes of the file that save() would write. serialize() fills the front of `out`, at any
@@ -138,12 +139,21 @@ template <Loadable T>
 [[nodiscard]] T deserialize(std::span<const std::byte> bytes, Threads threads = {},
                             std::pmr::memory_resource* resource = nullptr);
 
-// A file of any kind, read in place. Opening verifies all but the pages of an index, which are
+// A file of any kind, open for probing. Opening verifies all but the pages of an index, which are
 // verified as they are used. Copies are cheap, and any number of threads may use one at once.
 class FilterFile {
  public:
-  // Saving over a mapped file is safe: the mapping keeps the old one. Writing into it is not.
+  // Gives the answers of the file as it was when opened, or throws, whatever is done to the file
+  // afterwards: saving or copying over it, truncating it or deleting it. To that end the filter is
+  // copied to private memory, so this can throw OutOfMemory. An index over 64 KiB stays in the
+  // file, and holds a descriptor open.
   static FilterFile map(const std::filesystem::path& path, Threads threads = {});
+
+  // Probes the file where the system caches it, so that all processes share one copy, and opening
+  // is quicker. Use it only if NOTHING WILL WRITE INTO THE FILE while it is open: after `cp` over
+  // it, listed keys are reported absent, or the process dies of SIGBUS. Saving over it, renaming
+  // over it and deleting it are safe.
+  static FilterFile map_shared(const std::filesystem::path& path, Threads threads = {});
 
   // Views exactly one serialised filter, such as a BLOB. The bytes must outlive the result and its
   // copies, unchanged. Any alignment works, and 64 is fastest.
@@ -156,7 +166,7 @@ class FilterFile {
   [[nodiscard]] const FilterView& filter() const&;
   const FilterView& filter() const&& = delete;
 
-  // Throws FormatError unless the file is exact. The result keeps a mapping alive.
+  // Throws FormatError unless the file is exact. The result keeps the file open.
   [[nodiscard]] KeyIndex index() const;
 
   // Verifies what opening left: with this, every byte of the file has been checked.

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <utility>
@@ -19,8 +20,9 @@
 namespace blockbloom {
 
 namespace detail {
-struct OpenFilter;
+class OpenFilter;
 }
+struct FileInfo;  // in file.h
 
 inline constexpr std::uint64_t max_index_keys = std::uint64_t{1} << 40;
 
@@ -34,13 +36,22 @@ enum class IndexKeys : std::uint8_t {
   strings,
 };
 
-// Any number of threads may use one at once. A page of 1 KiB is read only when a key falls in it,
-// and is verified the first time. A damaged page throws FormatError, and never gives a wrong
-// answer.
+// Any number of threads may use one at once. A lookup relies on one page of 1 KiB, and verifies it
+// first. A damaged page throws FormatError, and one that has changed since the file was opened
+// throws IoError. Neither ever gives a wrong answer.
+//
+// Once a file has served as many lookups as it has pages, its whole index is copied to memory,
+// which makes lookups several times as fast. All such copies in a process stay within
+// default_working_memory(); an index that does not fit is read page by page.
 class KeyIndex {
  public:
   // What find() gives for a key that is absent or null.
   static constexpr std::uint64_t absent = ~std::uint64_t{0};
+
+  // Opens an exact file's index as FilterFile::map() does, but reads nothing of its filter. That is
+  // all that an IndexBuilder needs, and is quicker for a few lookups. Throws as map() does, and
+  // FormatError unless the file is exact.
+  static KeyIndex open(const std::filesystem::path& path, Threads threads = {});
 
   // Looks up the rows whose bits are set, as a filter's may_contain() left them, and clears the
   // bits of those that are absent. Returns the number still set. Throws InvalidArgument if the
@@ -56,13 +67,15 @@ class KeyIndex {
   void find(const Keys& batch, std::span<const std::uint32_t> rows,
             std::span<std::uint64_t> positions) const;
 
-  // Reads every page, and checks its checksum and its order. Throws FormatError.
+  // Reads every page, and checks its checksum and its order. Throws as a lookup does.
   void verify(Threads threads = {}) const;
 
   // The number of distinct keys.
   [[nodiscard]] std::uint64_t size() const noexcept;
   [[nodiscard]] IndexKeys key_kind() const noexcept;
   [[nodiscard]] const KeyScheme& scheme() const noexcept;
+  // The header of its file.
+  [[nodiscard]] const FileInfo& info() const noexcept;
 
  private:
   friend class FilterFile;

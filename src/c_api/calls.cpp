@@ -201,6 +201,11 @@ blockbloom_status blockbloom_map(const char* path, const blockbloom_filter** vie
                 [&] { return new blockbloom_filter(FilterFile::map(required(path, "path"))); });
 }
 
+blockbloom_status blockbloom_map_shared(const char* path, const blockbloom_filter** view) {
+  return making(
+      view, [&] { return new blockbloom_filter(FilterFile::map_shared(required(path, "path"))); });
+}
+
 blockbloom_status blockbloom_serialized_size(const blockbloom_filter* filter, size_t* size) {
   return returning(size, "size", [&] { return serialized_size(readable(filter)); });
 }

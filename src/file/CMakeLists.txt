@@ -4,7 +4,9 @@ target_sources(blockbloom PRIVATE
   header.cpp
   layout.cpp
   load.cpp
+  open_filter.cpp
+  page_store.cpp
+  reader.cpp
   replacement.cpp
   save.cpp
-  system.cpp
   writer_lock.cpp)

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "src/file/system.h"
+#include "src/os/file.h"
 
 namespace blockbloom::detail {
 

@@ -2,8 +2,7 @@
 
 #include "blockbloom/error.h"
 #include "simd/kernels.h"
-#include "src/file/system.h"
-#include "src/message.h"
+#include "src/os/file.h"
 #include "src/parallel.h"
 
 namespace blockbloom::detail {
@@ -33,27 +32,18 @@ FileLayout::FileLayout(const FileInfo& info, std::uint64_t header_bytes)
 }
 
 void for_each_piece(const Section& section, Threads threads,
-                    const std::function<void(std::uint64_t)>& visit) {
+                    const std::function<void(std::uint64_t, unsigned)>& visit) {
   const std::uint64_t per_task = huge_page_size / section.piece_bytes;
-  run_tasks(pieces_in(section.pieces(), per_task), threads, [&](std::size_t task, unsigned) {
+  run_tasks(pieces_in(section.pieces(), per_task), threads, [&](std::size_t task, unsigned worker) {
     const std::uint64_t end = std::min(section.pieces(), (task + 1) * per_task);
-    for (std::uint64_t number = task * per_task; number < end; ++number) visit(number);
+    for (std::uint64_t number = task * per_task; number < end; ++number) visit(number, worker);
   });
 }
 
 std::uint64_t Checksums::of(const Section& section, std::uint64_t number,
                             std::span<const std::byte> piece) const {
-  const std::uint64_t offset = section.offset + number * section.piece_bytes;
-  return simd::kernels().checksum(piece.data(), piece.size(), of_header + offset);
-}
-
-void Checksums::check(const Section& section, std::uint64_t number,
-                      std::span<const std::byte> piece, const std::byte* stored) const {
-  if (of(section, number, piece) == read_as<std::uint64_t>(stored + number * checksum_bytes))
-    return;
-  throw_format_error(file_name, message("damaged: the ", piece.size(), " bytes at ",
-                                        section.offset + number * section.piece_bytes,
-                                        " do not match their checksum"));
+  return simd::kernels().checksum(piece.data(), piece.size(),
+                                  of_header + section.offset_of(number));
 }
 
 void throw_format_error(const std::string& name, std::string_view problem) {

@@ -43,6 +43,12 @@ struct Section {
   std::uint64_t checksums_offset = 0;
 
   [[nodiscard]] std::uint64_t pieces() const { return pieces_in(size, piece_bytes); }
+  [[nodiscard]] std::uint64_t offset_of(std::uint64_t number) const {
+    return offset + number * piece_bytes;
+  }
+  [[nodiscard]] std::uint64_t size_of(std::uint64_t number) const {
+    return std::min(piece_bytes, size - number * piece_bytes);
+  }
 
   [[nodiscard]] std::span<const std::byte> in(std::span<const std::byte> file) const {
     return file.subspan(offset, size);
@@ -51,8 +57,7 @@ struct Section {
   // Of this section's bytes, wherever they now lie.
   template <class Byte>
   [[nodiscard]] std::span<Byte> piece(std::span<Byte> bytes, std::uint64_t number) const {
-    const std::uint64_t start = number * piece_bytes;
-    return bytes.subspan(start, std::min(piece_bytes, size - start));
+    return bytes.subspan(number * piece_bytes, size_of(number));
   }
 };
 
@@ -66,9 +71,9 @@ struct FileLayout {
   std::uint64_t file_bytes;
 };
 
-// Calls visit(number) for each piece. A thread takes a huge page of them at a time.
+// Calls visit(number, worker) for each piece. A thread takes a huge page of them at a time.
 void for_each_piece(const Section& section, Threads threads,
-                    const std::function<void(std::uint64_t)>& visit);
+                    const std::function<void(std::uint64_t, unsigned)>& visit);
 
 // The checksums of one file's pieces. Each depends on the header and on the piece's place, so that
 // a piece is not valid elsewhere.
@@ -78,10 +83,6 @@ struct Checksums {
 
   [[nodiscard]] std::uint64_t of(const Section& section, std::uint64_t number,
                                  std::span<const std::byte> piece) const;
-
-  // Throws FormatError unless the piece matches its entry in `stored`, the section's checksums.
-  void check(const Section& section, std::uint64_t number, std::span<const std::byte> piece,
-             const std::byte* stored) const;
 };
 
 // Throws FormatError: "NAME: PROBLEM".

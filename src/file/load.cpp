@@ -1,23 +1,19 @@
-// Copies a file's arrays into filters that own them. Each chunk is verified where it lands, while
-// it is still in the cache.
+// Copies a file's arrays into filters that own them.
 
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "blockbloom/file.h"
-#include "src/file/header.h"
+#include "src/file/reader.h"
 
 namespace blockbloom {
 namespace {
 
 class Loader {
  public:
-  Loader(const detail::Source& source, Threads threads, std::pmr::memory_resource* resource)
-      : source_(source),
-        header_(detail::Header::read(source)),
-        threads_(threads),
-        resource_(resource) {}
+  Loader(const detail::Reader& reader, Threads threads, std::pmr::memory_resource* resource)
+      : reader_(reader), header_(reader.header()), threads_(threads), resource_(resource) {}
 
   [[nodiscard]] Filter load(std::type_identity<Filter>) const {
     header_.require_kind({FileKind::plain, FileKind::exact, FileKind::counting});
@@ -35,7 +31,8 @@ class Loader {
     header_.require_kind({FileKind::counting});
     CountingFilter filter = load_counters();
     if (filter.filter() != load_blocks(0)) {
-      detail::throw_format_error(source_.name(), "damaged: its counters and its bits disagree");
+      detail::throw_format_error(header_.checksums.file_name,
+                                 "damaged: its counters and its bits disagree");
     }
     return filter;
   }
@@ -66,18 +63,11 @@ class Loader {
   }
 
   void read_array(std::size_t array, std::span<std::byte> into) const {
-    const detail::Section& section = header_.layout.arrays[array];
-    std::vector<std::byte> stored(section.pieces() * detail::checksum_bytes);
-    source_.read(section.checksums_offset, stored);
-    detail::for_each_piece(section, threads_, [&](std::uint64_t number) {
-      const std::span<std::byte> chunk = section.piece(into, number);
-      source_.read(section.offset + number * section.piece_bytes, chunk);
-      header_.checksums.check(section, number, chunk, stored.data());
-    });
+    reader_.read_all(header_.layout.arrays[array], into, threads_);
   }
 
-  const detail::Source& source_;
-  detail::Header header_;
+  const detail::Reader& reader_;
+  const detail::Header& header_;
   Threads threads_;
   std::pmr::memory_resource* resource_;
 };
@@ -86,14 +76,13 @@ class Loader {
 
 template <Loadable T>
 T load(const std::filesystem::path& path, Threads threads, std::pmr::memory_resource* resource) {
-  const auto file = detail::OpenFile::for_reading(path);
-  return Loader(detail::Source(file), threads, resource).load(std::type_identity<T>{});
+  return Loader(detail::Reader(path), threads, resource).load(std::type_identity<T>{});
 }
 
 template <Loadable T>
 T deserialize(std::span<const std::byte> bytes, Threads threads,
               std::pmr::memory_resource* resource) {
-  return Loader(detail::Source(bytes), threads, resource).load(std::type_identity<T>{});
+  return Loader(detail::Reader(bytes), threads, resource).load(std::type_identity<T>{});
 }
 
 template Filter load(const std::filesystem::path&, Threads, std::pmr::memory_resource*);

@@ -179,6 +179,11 @@ void check_replaceable(const std::filesystem::path& path) {
     if (!start.empty() && !has_magic(start)) {
       throw IoError(path.string() + ": will not replace a file that is not a blockbloom filter");
     }
+    if (old.is_mount_point_in(detail::Destination(path).directory)) {
+      throw IoError(path.string() +
+                    ": cannot replace a file that is a mount point, as one that is bind-mounted "
+                    "into a container is; mount its directory instead");
+    }
     require_writable(path);
   } else if (errno != ENOENT) {
     detail::throw_io_error(path.native(), "write");

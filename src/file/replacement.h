@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "src/file/system.h"
+#include "src/os/file.h"
 
 namespace blockbloom::detail {
 

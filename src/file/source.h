@@ -7,18 +7,22 @@
 #include <span>
 #include <string>
 
-#include "src/file/system.h"
+#include "src/os/file.h"
 
 namespace blockbloom::detail {
 
 class Source {
  public:
+  static constexpr const char* unnamed = "filter in memory";
+
   explicit Source(const OpenFile& file) : name_(file.name), size_(file.size()), file_(&file) {}
-  explicit Source(std::span<const std::byte> bytes, std::string name = "filter in memory")
+  explicit Source(std::span<const std::byte> bytes, std::string name = unnamed)
       : name_(std::move(name)), size_(bytes.size()), bytes_(bytes) {}
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
+  // Empty for a file.
+  [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return bytes_; }
 
   // The range must lie within size().
   void read(std::uint64_t offset, std::span<std::byte> into) const {

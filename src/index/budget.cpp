@@ -4,12 +4,20 @@
 #include <bit>
 
 #include "blockbloom/error.h"
-#include "src/file/system.h"
 #include "src/index/entry.h"
 #include "src/message.h"
 #include "src/parallel.h"
 
 namespace blockbloom::detail {
+
+Buffer builder_buffer(std::size_t bytes) {
+  try {
+    return Buffer(bytes);
+  } catch (const OutOfMemory&) {
+    throw OutOfMemory(message("not enough memory for a builder's buffer of ", bytes,
+                              " bytes; with a lower memory setting it keeps more keys on disk"));
+  }
+}
 
 Budget::Budget(const BuilderOptions& options)
     : options_(options),
@@ -23,11 +31,7 @@ Budget::Budget(const BuilderOptions& options)
 }
 
 std::filesystem::path Budget::spill_directory() const {
-  if (!options_.spill_directory.empty()) return options_.spill_directory;
-  std::error_code error;
-  std::filesystem::path directory = std::filesystem::temp_directory_path(error);
-  if (error) throw_io_error("the directory for temporary files (TMPDIR)", "use", error.value());
-  return directory;
+  return options_.spill_directory.empty() ? temporary_directory() : options_.spill_directory;
 }
 
 std::size_t Budget::lanes() const noexcept {

@@ -7,8 +7,12 @@
 #include <filesystem>
 
 #include "blockbloom/builder.h"
+#include "blockbloom/detail/buffer.h"
 
 namespace blockbloom::detail {
+
+// For hashes or for sorting. Its OutOfMemory says so, where a Buffer's speaks of a filter.
+Buffer builder_buffer(std::size_t bytes);
 
 class Budget {
  public:

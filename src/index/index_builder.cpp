@@ -69,7 +69,7 @@ struct IndexBuilder::State {
   // Repeats included.
   [[nodiscard]] std::uint64_t entries() const {
     std::uint64_t count = std::visit([](const auto& all) { return all.added.size(); }, changes);
-    for (const auto& index : indexes) count += *index->header.info.keys;
+    for (const auto& index : indexes) count += *index->info().keys;
     return count;
   }
 
@@ -156,7 +156,7 @@ void IndexBuilder::add(const KeyIndex& index) {
                 detail::entry_bytes(index.key_kind()));
   index.file_->expect_all_pages();
   state.indexes.push_back(index.file_);
-  if (index.size() > *state.indexes.front()->header.info.keys) {
+  if (index.size() > *state.indexes.front()->info().keys) {
     std::swap(state.indexes.front(), state.indexes.back());
   }
 }

@@ -14,7 +14,7 @@ using Places = std::array<std::uint64_t, chunk_rows>;
 template <class Entry>
 void find_entries(const detail::OpenFilter& file, const Keys& chunk, std::uint64_t* places) {
   Scratch<Entry> entries;
-  detail::make_entries(chunk, file.filter->hasher(), entries.items.data());
+  detail::make_entries(chunk, Hasher(file.info().scheme.seed), entries.items.data());
   detail::Pages<Entry>(file).find({entries.items.data(), chunk.size()}, places);
 }
 
@@ -36,18 +36,16 @@ void find_rows(const detail::OpenFilter& file, const Keys& keys,
   }
 }
 
-template <class Entry>
-void verify_pages(const detail::OpenFilter& file, Threads threads) {
-  const detail::Pages<Entry> pages(file);
-  detail::for_each_piece(file.header.layout.pages, threads,
-                         [&](std::uint64_t page) { pages.require_sound(page); });
-}
-
 std::span<const std::uint32_t> chunk_at(std::span<const std::uint32_t> rows, std::size_t first) {
   return rows.subspan(first, std::min(chunk_rows, rows.size() - first));
 }
 
 }  // namespace
+
+KeyIndex KeyIndex::open(const std::filesystem::path& path, Threads threads) {
+  using detail::OpenFilter;
+  return KeyIndex(std::make_shared<OpenFilter>(path, OpenFilter::Parts::index_only, threads));
+}
 
 std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint8_t> bitmap) const {
   detail::require_index_keys(batch, key_kind());
@@ -100,14 +98,15 @@ void KeyIndex::find(const Keys& batch, std::span<const std::uint32_t> rows,
 void KeyIndex::verify(Threads threads) const {
   file_->expect_all_pages();
   if (key_kind() == IndexKeys::strings) {
-    verify_pages<detail::CheckedHash>(*file_, threads);
+    detail::Pages<detail::CheckedHash>(*file_).verify(threads);
   } else {
-    verify_pages<Hash>(*file_, threads);
+    detail::Pages<Hash>(*file_).verify(threads);
   }
 }
 
-std::uint64_t KeyIndex::size() const noexcept { return *file_->header.info.keys; }
-IndexKeys KeyIndex::key_kind() const noexcept { return *file_->header.info.index_keys; }
-const KeyScheme& KeyIndex::scheme() const noexcept { return file_->header.info.scheme; }
+std::uint64_t KeyIndex::size() const noexcept { return *file_->info().keys; }
+IndexKeys KeyIndex::key_kind() const noexcept { return *file_->info().index_keys; }
+const KeyScheme& KeyIndex::scheme() const noexcept { return file_->info().scheme; }
+const FileInfo& KeyIndex::info() const noexcept { return file_->info(); }
 
 }  // namespace blockbloom

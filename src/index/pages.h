@@ -2,16 +2,19 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "simd/kernels.h"
 #include "src/file/open_filter.h"
 #include "src/index/entry.h"
 #include "src/message.h"
+#include "src/parallel.h"
 
 namespace blockbloom::detail {
 
@@ -48,24 +51,26 @@ class Pages {
 
   explicit Pages(const OpenFilter& file)
       : file_(file),
-        section_(file.header.layout.pages),
-        entries_{section_.in(file.bytes).data(), *file.header.info.keys},
-        firsts_{file.header.layout.arrays.back().in(file.bytes).data(), section_.pieces()} {}
+        store_(file.pages()),
+        size_(*file.info().keys),
+        firsts_{file.directory().data(), file.header().layout.pages.pieces()} {}
 
-  [[nodiscard]] std::uint64_t size() const { return entries_.size; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
 
   // Writes the place of each entry, or KeyIndex::absent.
   void find(std::span<const Entry> wanted, std::uint64_t* places) const {
-    // Each step of a search misses the cache, so a group takes each step together.
-    constexpr std::size_t group = 32;
-    if (entries_.size == 0) {
+    if (size_ == 0) {
       std::fill_n(places, wanted.size(), KeyIndex::absent);
       return;
     }
     for (std::size_t first = 0; first < wanted.size(); first += group) {
       const auto part = wanted.subspan(first, std::min(group, wanted.size() - first));
       find_pages(part, places + first);
-      find_in_pages(part, places + first);
+      if (const std::byte* resident = store_.resident()) {
+        find_in_resident_pages(resident, part, places + first);
+      } else {
+        find_in_copied_pages(part, places + first);
+      }
     }
   }
 
@@ -83,53 +88,88 @@ class Pages {
   }
 
   void copy(std::uint64_t first, std::span<Entry> into) const {
-    for (std::uint64_t done = 0; done < into.size();) {
-      const std::uint64_t place = first + done;
-      const std::uint64_t count = std::min(into.size() - done, per_page - place % per_page);
-      require_sound(place / per_page);
-      std::memcpy(&into[done], entries_.bytes + place * sizeof(Entry), count * sizeof(Entry));
-      done += count;
+    const std::uint64_t end = first + into.size();
+    for_each_sound(first / per_page, pieces_in(end, per_page),
+                   [&](std::uint64_t page, SortedRun<Entry> run) {
+                     const std::uint64_t start = page * per_page;
+                     const std::uint64_t from = std::max(first, start);
+                     const std::uint64_t to = std::min(end, start + run.size);
+                     if (from >= to) return;
+                     std::memcpy(&into[from - first], run.bytes + (from - start) * sizeof(Entry),
+                                 (to - from) * sizeof(Entry));
+                   });
+  }
+
+  void verify(Threads threads) const {
+    constexpr std::uint64_t per_task = huge_page_size / page_bytes;
+    run_tasks(pieces_in(firsts_.size, per_task), threads, [&](std::size_t task, unsigned) {
+      for_each_sound(task * per_task, std::min(firsts_.size, (task + 1) * per_task),
+                     [](std::uint64_t, SortedRun<Entry>) {});
+    });
+  }
+
+ private:
+  // Each step of a search misses the cache, so a group of keys takes each step together.
+  static constexpr std::size_t group = PageStore::max_gathered;
+  // The guess of a key's place in its page is nearer than this nine times in ten.
+  static constexpr std::uint64_t reach = 8;
+
+  // Calls visit(page, its entries) from page `first` up to `end`, once each has passed its checksum
+  // and require_order().
+  template <class Visit>
+  void for_each_sound(std::uint64_t first, std::uint64_t end, Visit visit) const {
+    constexpr std::uint64_t per_read = 64;  // few enough to stay in L2
+    std::vector<std::byte> buffer;
+    for (; first < end; first += per_read) {
+      const std::uint64_t count = std::min(per_read, end - first);
+      const std::span<const std::byte> bytes = store_.read(first, count, buffer);
+      for (std::uint64_t i = 0; i < count; ++i) {
+        const SortedRun<Entry> run = run_of(first + i, &bytes[i * page_bytes]);
+        require_order(first + i, run);
+        visit(first + i, run);
+      }
     }
   }
 
-  // Checks the page's checksum, its order and its place in the directory.
-  void require_sound(std::uint64_t page) const {
-    require_checksum(page);
-    const SortedRun<Entry> run = run_of(page);
+  // Checks a page's order, its padding and its place in the directory. A lookup needs only the
+  // checksum: nothing but a faulty writer can leave disorder under a good one.
+  void require_order(std::uint64_t page, SortedRun<Entry> run) const {
     std::uint64_t rises = 0;
     for (std::uint64_t i = 1; i < run.size; ++i) rises += ByRank{}(run[i - 1], run[i]) ? 1U : 0U;
     const bool fits = run[0] == firsts_[page] &&
                       (page + 1 == firsts_.size || ByRank{}(run[run.size - 1], firsts_[page + 1]));
-    const bool padded = std::ranges::all_of(bytes_of(page).subspan(run.size * sizeof(Entry)),
-                                            [](std::byte byte) { return byte == std::byte{0}; });
+    const bool padded = std::all_of(run.bytes + run.size * sizeof(Entry), run.bytes + page_bytes,
+                                    [](std::byte byte) { return byte == std::byte{0}; });
     if (rises + 1 == run.size && fits && padded) return;
-    throw_format_error(file_.header.checksums.file_name,
+    throw_format_error(file_.header().checksums.file_name,
                        message("damaged: page ", page, " of its index is out of order"));
   }
 
- private:
   // How many entries have a hash below this one.
   [[nodiscard]] std::uint64_t count_below(std::uint64_t hash) const {
-    if (entries_.size == 0 || hash == 0) return 0;
+    if (size_ == 0 || hash == 0) return 0;
     Entry wanted;
     std::memset(&wanted, 0xFF, sizeof wanted);
     wanted.value = hash - 1;
     const std::uint64_t page = firsts_.search(wanted, 0, firsts_.size);
-    require_sound(page);
-    const std::uint64_t place = page * per_page + run_of(page).search(wanted, 0, per_page);
-    return place + (entries_[place].value < hash ? 1 : 0);
+    std::uint64_t count = page * per_page;
+    for_each_sound(page, page + 1, [&](std::uint64_t, SortedRun<Entry> run) {
+      const std::uint64_t slot = run.search(wanted, 0, per_page);
+      count += slot + (run[slot].value < hash ? 1 : 0);
+    });
+    return count;
   }
 
-  [[nodiscard]] bool is_verified(std::uint64_t page) const {
-    return (file_.verified_pages[page / 64].load(std::memory_order_relaxed) >> page % 64 & 1) != 0;
+  [[nodiscard]] std::uint64_t size_of(std::uint64_t page) const {
+    return std::min(per_page, size_ - page * per_page);
   }
 
-  [[nodiscard]] SortedRun<Entry> run_of(std::uint64_t page) const {
-    return {entries_.bytes + page * page_bytes,
-            std::min(per_page, entries_.size - page * per_page)};
+  [[nodiscard]] SortedRun<Entry> run_of(std::uint64_t page, const std::byte* bytes) const {
+    return {bytes, size_of(page)};
   }
 
-  // Hashes are uniform, so a hash tells its page nearly, and what is found there corrects that.
+  // Interpolation search, since hashes are uniform: guess the page, correct the guess once, and
+  // then binary-search around it.
   void find_pages(std::span<const Entry> wanted, std::uint64_t* pages) const {
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       pages[i] = scale(wanted[i].value, firsts_.size);
@@ -147,55 +187,56 @@ class Pages {
     }
   }
 
-  // Turns pages into places.
-  void find_in_pages(std::span<const Entry> wanted, std::uint64_t* places) const {
-    constexpr std::uint64_t reach = 8;  // the guess is nearer than this nine times in ten
+  // Both turn pages into places.
+  void find_in_resident_pages(const std::byte* resident, std::span<const Entry> wanted,
+                              std::uint64_t* places) const {
+    const Section& section = file_.header().layout.pages;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::uint64_t page = places[i];
       const std::uint64_t guess = guess_in(page, wanted[i].value);
       places[i] = page * per_page + guess;
-      const bool whole = !is_verified(page);
+      const bool whole = !store_.is_verified(page);
       const std::uint64_t low = whole ? 0 : guess - std::min(guess, reach);
       const std::uint64_t high = whole ? per_page - 1 : low + 2 * reach;
-      for (std::uint64_t j = low; j <= high; j += 64 / sizeof(Entry)) run_of(page).prefetch(j);
-      if (whole) __builtin_prefetch(stored_checksums() + page * checksum_bytes);
+      const SortedRun<Entry> run = run_of(page, resident + page * page_bytes);
+      for (std::uint64_t j = low; j <= high; j += 64 / sizeof(Entry)) run.prefetch(j);
+      if (whole) __builtin_prefetch(file_.reader().checksum_of(section, page));
     }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::uint64_t page = places[i] / per_page;
-      require_checksum(page);
-      const std::uint64_t place =
-          page * per_page + run_of(page).search(wanted[i], places[i] % per_page, reach);
-      places[i] = entries_[place] == wanted[i] ? place : KeyIndex::absent;
+      store_.require_verified(page);
+      places[i] = place_of(wanted[i], page, resident + page * page_bytes, places[i] % per_page);
     }
+  }
+
+  void find_in_copied_pages(std::span<const Entry> wanted, std::uint64_t* places) const {
+    alignas(64) std::array<std::byte, group * page_bytes> copies;
+    store_.gather({places, wanted.size()}, copies);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const std::uint64_t page = places[i];
+      places[i] =
+          place_of(wanted[i], page, &copies[i * page_bytes], guess_in(page, wanted[i].value));
+    }
+  }
+
+  // `bytes` are the page's, verified.
+  [[nodiscard]] std::uint64_t place_of(Entry wanted, std::uint64_t page, const std::byte* bytes,
+                                       std::uint64_t guess) const {
+    const SortedRun<Entry> run = run_of(page, bytes);
+    const std::uint64_t slot = run.search(wanted, guess, reach);
+    return run[slot] == wanted ? page * per_page + slot : KeyIndex::absent;
   }
 
   [[nodiscard]] std::uint64_t guess_in(std::uint64_t page, std::uint64_t hash) const {
     const std::uint64_t low = firsts_[page].value;
     const std::uint64_t high = page + 1 < firsts_.size ? firsts_[page + 1].value : UINT64_MAX;
-    const std::uint64_t size = run_of(page).size;
+    const std::uint64_t size = size_of(page);
     return std::min((hash - low) / ((high - low) / per_page + 1) * size / per_page, size - 1);
   }
 
-  [[nodiscard]] const std::byte* stored_checksums() const {
-    return &file_.bytes[section_.checksums_offset];
-  }
-
-  [[nodiscard]] std::span<const std::byte> bytes_of(std::uint64_t page) const {
-    return section_.piece(section_.in(file_.bytes), page);
-  }
-
-  // A lookup needs no more: only a faulty writer can leave disorder under a good checksum.
-  void require_checksum(std::uint64_t page) const {
-    if (is_verified(page)) return;
-    file_.header.checksums.check(section_, page, bytes_of(page), stored_checksums());
-    // Relaxed, since the bit only tells of bytes that nobody writes.
-    file_.verified_pages[page / 64].fetch_or(std::uint64_t{1} << page % 64,
-                                             std::memory_order_relaxed);
-  }
-
   const OpenFilter& file_;
-  const Section& section_;
-  SortedRun<Entry> entries_;
+  const PageStore& store_;
+  std::uint64_t size_;
   SortedRun<Entry> firsts_;  // the directory: the first entry of each page
 };
 

@@ -88,10 +88,10 @@ class Sorter {
     if (count <= capacity()) return;
     const std::size_t bytes = with_slack(count) * sizeof(Entry);
     spare_ = {};
-    spare_ = Buffer(bytes);
+    spare_ = builder_buffer(bytes);
     keep_spare(std::ranges::copy(entries(), spare()).out);
     spare_ = {};
-    spare_ = Buffer(bytes);
+    spare_ = builder_buffer(bytes);
   }
 
   void sort_and_drop_repeats() { size_ = radix_.sort_distinct({data(), size_}, spare()); }

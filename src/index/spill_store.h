@@ -15,9 +15,9 @@
 
 #include "blockbloom/detail/buffer.h"
 #include "blockbloom/error.h"
-#include "src/file/system.h"
 #include "src/index/budget.h"
 #include "src/index/entry.h"
+#include "src/os/file.h"
 
 namespace blockbloom::detail {
 
@@ -159,7 +159,7 @@ class SpillStore {
   void start(Lane& lane) {
     const std::size_t size = budget_.block_size() * partitions;
     budget_.charge(size);  // a lane needs these even past the limit, which allows for that
-    lane.first_blocks = Buffer(size);
+    lane.first_blocks = builder_buffer(size);
     std::span<std::byte> unused = lane.first_blocks.span();
     lane.cursors.resize(partitions);
     for (Cursor& cursor : lane.cursors) cursor = take_block(unused);
@@ -172,7 +172,7 @@ class SpillStore {
     Pool& pool = lane.pools[partition / per_group];
     const std::size_t slab_size = 128 * budget_.block_size();  // at most one huge page
     if (pool.unused.empty() && budget_.charge(slab_size)) {
-      pool.unused = pool.slabs.emplace_back(slab_size).span();
+      pool.unused = pool.slabs.emplace_back(builder_buffer(slab_size)).span();
     }
     if (pool.unused.empty()) {
       lane.parts[partition].spilled.push_back(spill(files_[partition / per_group], block));

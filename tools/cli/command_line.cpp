@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <thread>
 
 #include "blockbloom/kernel.h"
+#include "blockbloom/resources.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/keys/key_parser.h"
 #include "tools/cli/quantities.h"
@@ -15,6 +15,29 @@ namespace {
 
 // More than this wait on the one stream of input and output, and only cost memory.
 constexpr unsigned max_default_threads = 16;
+
+// What a thread that reads rows takes for its buffers, if the rows are very short.
+constexpr std::size_t bytes_per_thread = std::size_t{3} << 20;
+// Leaves a builder its minimum, and two threads their buffers.
+constexpr std::uint64_t min_memory = std::uint64_t{32} << 20;
+
+std::optional<std::uint64_t> parse_memory(std::string_view text) {
+  const auto size = parse_size(text);
+  return size && *size >= min_memory ? size : std::nullopt;
+}
+
+void declare_memory(Subcommand& command, Options& options) {
+  command.value("--memory", "SIZE", options.memory, parse_memory,
+                "The most memory to use beside the filter (default: 1G, or less under a limit)",
+                "a size from 32M up, such as 512M or 2G");
+}
+
+// No result depends on the number of threads, so a request for too many is simply lowered.
+void fit_threads_to_memory(Options& options) {
+  const std::size_t fit = options.reading_memory() / bytes_per_thread;
+  options.scan.threads =
+      static_cast<unsigned>(std::clamp<std::size_t>(fit, 1, options.scan.threads));
+}
 
 void declare_commands(CLI::App& app, Invocation& invocation) {
   Options& options = invocation.options;
@@ -40,6 +63,7 @@ void declare_commands(CLI::App& app, Invocation& invocation) {
   build.prefer();
   build.keys("Reserve room for this many keys in all, to add or merge later");
   build.lists("LIST").seed();
+  declare_memory(build, options);
 
   Subcommand(app, invocation, "probe", run_probe, "Print the rows that are, or may be, in a filter",
              "  blockbloom probe known.bloom new.txt\n"
@@ -57,21 +81,22 @@ void declare_commands(CLI::App& app, Invocation& invocation) {
       .lists("INPUT")
       .own_list();
 
-  Subcommand(app, invocation, "add", run_add, "Add keys to a filter",
-             "  blockbloom add known.bloom today.txt")
-      .file("FILE", options.target, "An exact filter, or a plain one with room")
-      .lists("INPUT");
+  Subcommand add(app, invocation, "add", run_add, "Add keys to a filter",
+                 "  blockbloom add known.bloom today.txt");
+  add.file("FILE", options.target, "An exact filter, or a plain one with room").lists("INPUT");
+  declare_memory(add, options);
 
-  Subcommand(app, invocation, "remove", run_remove, "Remove keys from an exact filter",
-             "  blockbloom remove known.bloom closed.txt")
-      .file("FILE", options.target, "A filter built with --exact")
-      .lists("INPUT");
+  Subcommand remove(app, invocation, "remove", run_remove, "Remove keys from an exact filter",
+                    "  blockbloom remove known.bloom closed.txt");
+  remove.file("FILE", options.target, "A filter built with --exact").lists("INPUT");
+  declare_memory(remove, options);
 
   Subcommand merge(app, invocation, "merge", run_merge, "Combine filters",
                    "  blockbloom merge part1.bloom part2.bloom -o all.bloom");
   merge.files("FILE", "Exact filters, or plain ones built with the same --keys and --fpr")
       ->required();
   merge.file("-o,--output", options.target, "The filter to write").threads();
+  declare_memory(merge, options);
 
   Subcommand dedup(app, invocation, "dedup", run_dedup,
                    "Print each row the first time that it is seen",
@@ -94,8 +119,7 @@ void declare_commands(CLI::App& app, Invocation& invocation) {
 
 std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
   Invocation invocation;
-  invocation.options.scan.threads =
-      std::clamp(std::thread::hardware_concurrency(), 1U, max_default_threads);
+  invocation.options.scan.threads = std::min(usable_cpus(), max_default_threads);
 
   CLI::App app("Checks rows against huge lists of numbers, addresses and names.", "blockbloom");
   app.footer(
@@ -132,6 +156,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
     refuse(error.what());
   }
   if (invocation.run == nullptr) refuse("no command was given");
+  fit_threads_to_memory(invocation.options);
   return invocation;
 }
 

@@ -50,11 +50,13 @@ WriterLock take_turn(const std::string& path) {
 
 BuilderOptions builder_options(const Options& options) {
   const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(options.target));
-  return {.spill_directory = target.parent_path(), .threads = options.threads()};
+  return {.spill_directory = target.parent_path(),
+          .memory_bytes = options.builder_memory(),
+          .threads = options.threads()};
 }
 
 IndexBuilder builder_from(const std::string& path, const Options& options) {
-  const KeyIndex index = FilterFile::map(path, options.threads()).index();
+  const KeyIndex index = KeyIndex::open(path, options.threads());
   IndexBuilder builder(index.key_kind(), index.scheme(), builder_options(options));
   builder.add(index);
   return builder;

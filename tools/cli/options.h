@@ -8,6 +8,7 @@
 
 #include "blockbloom/batch_prober.h"
 #include "blockbloom/plan.h"
+#include "blockbloom/resources.h"
 #include "tools/cli/input/scan.h"
 #include "tools/cli/keys/key_type.h"
 #include "tools/cli/list_options.h"
@@ -33,6 +34,7 @@ struct Options {
   std::optional<std::uint64_t> keys;
   std::optional<double> rate;
   Prefer prefer = Prefer::memory;
+  // For plan, the size of the filter. For commands that build one, the memory beside it.
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> seed;
 
@@ -43,6 +45,12 @@ struct Options {
   bool json = false;
 
   [[nodiscard]] Threads threads() const { return {scan.threads}; }
+
+  // A builder gets 13/16 of the memory beside the filter, and the threads that read rows the rest.
+  [[nodiscard]] std::size_t builder_memory() const {
+    return memory ? *memory / 16 * 13 : default_working_memory();
+  }
+  [[nodiscard]] std::size_t reading_memory() const { return builder_memory() / 13 * 3; }
 };
 
 }  // namespace blockbloom::cli

@@ -1,5 +1,6 @@
 #include "tools/cli/output.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,6 +19,17 @@ bool try_write(std::FILE* file, std::string_view bytes) {
 
 }  // namespace
 
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) != -1) continue;
+    // open() takes the lowest free number. /dev/null would not do: reopened as /dev/stdin, it would
+    // pass for an empty list.
+    if (open("/", O_PATH) == -1) fail_with_errno("a closed standard stream", "reserve");
+  }
+}
+
+bool was_closed(int descriptor) { return (fcntl(descriptor, F_GETFL) & O_PATH) != 0; }
+
 void fail_with_errno(std::string_view name, std::string_view action) {
   const int reason = errno;
   throw IoError(
@@ -31,6 +43,7 @@ void write_to(std::FILE* file, std::string_view name, std::string_view bytes) {
 void print(std::string_view bytes) {
   if (try_write(stdout, bytes)) return;
   if (errno == EPIPE) throw OutputClosed();
+  if (errno == EBADF) fail("{} is closed, or not open for writing", standard_output);
   fail_with_errno(standard_output, "write");
 }
 

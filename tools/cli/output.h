@@ -28,6 +28,14 @@ template <class... Args>
   throw Error(fmt::format(message, std::forward<Args>(args)...));
 }
 
+// If the program was started with descriptor 0, 1 or 2 closed, the next file opened would get that
+// number, and with it the rows or the messages. This fills each gap with a placeholder that can be
+// neither read nor written. Call it before anything is opened.
+void reserve_standard_descriptors();
+
+// True if the descriptor is such a placeholder.
+bool was_closed(int descriptor);
+
 // Throws IoError with the reason in errno.
 [[noreturn]] void fail_with_errno(std::string_view name, std::string_view action);
 

@@ -1,5 +1,7 @@
 #include "tools/cli/overwrite.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <vector>
 
@@ -50,6 +52,11 @@ void check_outputs(const Options& options) {
   std::vector<NamedPath> inputs;
   if (!options.source.empty()) inputs.push_back(as_input(options.source));
   for (const std::string& path : options.inputs) inputs.push_back(as_input(path));
+  for (const NamedPath& input : inputs) {
+    if (input.path == "/dev/stdin" && was_closed(STDIN_FILENO)) {
+      fail("standard input is closed; name a file to read");
+    }
+  }
 
   std::vector<NamedPath> outputs;
   if (!options.target.empty()) outputs.push_back({options.target, options.target});

@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <future>
 
+#include "blockbloom/resources.h"
+
 namespace blockbloom::cli {
 namespace {
 
@@ -75,7 +77,7 @@ void Spool::add_header(std::string_view row) {
 
 void Spool::spill() {
   if (!file_) {
-    directory_ = std::filesystem::temp_directory_path().string();
+    directory_ = temporary_directory().string();
     std::string path = directory_ + "/blockbloom-XXXXXX";
     const int descriptor = mkstemp(path.data());
     if (descriptor >= 0 && unlink(path.c_str()) == 0) file_.reset(fdopen(descriptor, "w+b"));
@@ -114,8 +116,11 @@ void Spool::replay_records(std::span<const std::uint64_t> words, Threads threads
     std::vector<std::future<void>> work;
     for (SpooledBatch& batch : round) {
       batch.slot_ = work.size();
-      // The first runs on this thread, when it is waited for.
-      work.push_back(std::async(work.empty() ? std::launch::deferred : std::launch::async, [&] {
+      // The first runs on this thread, when it is waited for, as does any whose thread cannot
+      // start.
+      const auto policy =
+          work.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+      work.push_back(std::async(policy, [&] {
         if (batch.size() > 0) handlers.work(batch);
       }));
     }

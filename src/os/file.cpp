@@ -1,4 +1,4 @@
-#include "src/file/system.h"
+#include "src/os/file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 
 #include "blockbloom/error.h"
@@ -19,11 +20,26 @@ struct stat status_of(const OpenFile& file) {
   return status;
 }
 
+// Empty if /proc does not say. Device numbers would not do: a bind mount keeps its source's.
+std::string mount_of(const Descriptor& fd) {
+  std::ifstream fields("/proc/self/fdinfo/" + std::to_string(fd.get()));
+  for (std::string line; std::getline(fields, line);) {
+    if (line.starts_with("mnt_id:")) return line;
+  }
+  return {};
+}
+
 }  // namespace
 
 void throw_io_error(const std::string& name, std::string_view action, int error) {
   throw IoError(name + ": cannot " + std::string(action) + ": " +
                 std::generic_category().message(error));
+}
+
+void throw_changed(const std::string& name) {
+  throw IoError(name +
+                ": the file was changed while it was being read; open it again, and in future "
+                "replace it by renaming a new file over it, as mv does and cp does not");
 }
 
 Descriptor::~Descriptor() {
@@ -63,12 +79,23 @@ std::uint64_t OpenFile::size() const {
   return static_cast<std::uint64_t>(status_of(*this).st_size);
 }
 
+FileVersion OpenFile::version() const {
+  const struct stat status = status_of(*this);
+  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+bool OpenFile::is_mount_point_in(const Descriptor& directory) const {
+  const std::string own = mount_of(fd);
+  const std::string around = mount_of(directory);
+  return !own.empty() && !around.empty() && own != around;
+}
+
 void OpenFile::read(std::uint64_t offset, std::span<std::byte> into) const {
   for (std::size_t done = 0; done < into.size();) {
     const ssize_t count = ::pread(fd.get(), into.data() + done, into.size() - done,
                                   static_cast<off_t>(offset + done));
     if (count > 0) done += static_cast<std::size_t>(count);
-    if (count == 0) throw IoError(name + ": the file shrank while it was being read");
+    if (count == 0) throw_changed(name);
     if (count < 0 && errno != EINTR) throw_io_error(name, "read");
   }
 }
@@ -80,33 +107,6 @@ void OpenFile::write(std::uint64_t offset, std::span<const std::byte> bytes) con
     if (count > 0) done += static_cast<std::size_t>(count);
     if (count < 0 && errno != EINTR) throw_io_error(name, "write");
   }
-}
-
-Mapping::Mapping(const OpenFile& file) {
-  const std::uint64_t size = file.size();
-  if (size == 0) return;
-  void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.fd.get(), 0);
-  if (start == MAP_FAILED) throw_io_error(file.name, "map");
-  bytes_ = {static_cast<std::byte*>(start), size};
-}
-
-Mapping::~Mapping() {
-  if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
-}
-
-void Mapping::read_into_huge_pages(std::uint64_t offset) const noexcept {
-  advise(offset, MADV_HUGEPAGE);
-}
-
-void Mapping::move_into_huge_pages(std::uint64_t offset) const noexcept {
-  constexpr int collapse = 25;  // MADV_COLLAPSE, which glibc names only from 2.37
-  advise(offset, collapse);
-}
-
-void Mapping::advise(std::uint64_t offset, int advice) const noexcept {
-  if (bytes_.size() < offset + huge_page_size) return;
-  const std::span<std::byte> range = bytes_.subspan(offset - offset % huge_page_size);
-  ::madvise(range.data(), range.size(), advice);
 }
 
 }  // namespace blockbloom::detail

@@ -1,4 +1,4 @@
-// Open files and mappings that clean up after themselves, and whose failures are IoErrors.
+// Open files that clean up after themselves, and whose failures are IoErrors.
 #pragma once
 
 #include <sys/types.h>
@@ -20,6 +20,9 @@ inline constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 [[noreturn]] void throw_io_error(const std::string& name, std::string_view action,
                                  int error = errno);
 
+// Throws IoError for a file that was written to, or cut short, while it was open.
+[[noreturn]] void throw_changed(const std::string& name);
+
 class Descriptor {
  public:
   explicit Descriptor(int fd = -1) noexcept : fd_(fd) {}
@@ -38,6 +41,16 @@ class Descriptor {
   int fd_;
 };
 
+// Two that differ show that a file was written to. Equal ones prove nothing: timestamps are coarse,
+// and can be set back.
+struct FileVersion {
+  std::int64_t size = 0;
+  std::int64_t modified_seconds = 0;
+  std::int64_t modified_nanoseconds = 0;
+
+  friend bool operator==(const FileVersion&, const FileVersion&) = default;
+};
+
 // A regular file. Any number of threads may read and write at once.
 struct OpenFile {
   std::string name;  // for messages
@@ -49,31 +62,12 @@ struct OpenFile {
   static OpenFile scratch_in_memory();
 
   [[nodiscard]] std::uint64_t size() const;
+  [[nodiscard]] FileVersion version() const;
+  // True if the file is mounted by itself, as a container's bind mount of one file is.
+  [[nodiscard]] bool is_mount_point_in(const Descriptor& directory) const;
   // Both move every byte, or throw.
   void read(std::uint64_t offset, std::span<std::byte> into) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
-};
-
-// A whole file, read-only. It stays valid after the file is closed.
-class Mapping {
- public:
-  Mapping() = default;
-  explicit Mapping(const OpenFile& file);
-  Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
-  Mapping& operator=(Mapping&&) = delete;
-  ~Mapping();
-
-  [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return bytes_; }
-
-  // Both are only advice, about the file from `offset` on. The first is for what is not cached yet.
-  // The second moves what is, once for all readers, and needs a recent kernel.
-  void read_into_huge_pages(std::uint64_t offset) const noexcept;
-  void move_into_huge_pages(std::uint64_t offset) const noexcept;
-
- private:
-  void advise(std::uint64_t offset, int advice) const noexcept;
-
-  std::span<std::byte> bytes_;
 };
 
 }  // namespace blockbloom::detail

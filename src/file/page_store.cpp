@@ -1,0 +1,104 @@
+#include "src/file/page_store.h"
+
+#include <array>
+#include <mutex>
+#include <utility>
+
+#include "blockbloom/error.h"
+#include "blockbloom/resources.h"
+
+namespace blockbloom::detail {
+namespace {
+
+// An index up to this size is copied on opening, so that a process can have thousands of small
+// files open without running out of descriptors.
+constexpr std::size_t small_index_bytes = std::size_t{64} << 10;
+
+// Of every store in the process, so that many open files take no more memory than one may.
+std::atomic<std::uint64_t> bytes_copied = 0;
+
+}  // namespace
+
+PageStore::PageStore(Reader& reader)
+    : reader_(reader),
+      section_(reader.header().layout.pages),
+      verified_(pieces_in(section_.pieces(), 64)) {
+  if (!reader.stable_bytes().empty()) {
+    resident_ = section_.in(reader.stable_bytes()).data();
+  } else if (section_.size <= small_index_bytes) {
+    if (section_.size > 0) copy_all();
+    reader.close();
+  } else {
+    try {
+      mapping_ = Mapping(reader.file());
+    } catch (const IoError&) {
+      // RLIMIT_AS, say. gather() then reads page by page.
+    }
+  }
+}
+
+PageStore::~PageStore() { bytes_copied -= copy_.size(); }
+
+void PageStore::verify_resident(std::uint64_t page) const {
+  reader_.check(section_, page, {resident() + page * page_bytes, page_bytes});
+  // Relaxed, since the bit only tells of bytes that nobody writes.
+  verified_[page / 64].fetch_or(std::uint64_t{1} << page % 64, std::memory_order_relaxed);
+}
+
+void PageStore::gather(std::span<const std::uint64_t> pages, std::span<std::byte> into) const {
+  std::array<std::uint64_t, max_gathered> offsets;
+  for (std::size_t i = 0; i < pages.size(); ++i) {
+    offsets[i] = section_.offset_of(pages[i]);
+    __builtin_prefetch(reader_.checksum_of(section_, pages[i]));
+  }
+  const bool gathered =
+      mapping_.gather({offsets.data(), pages.size()}, into.first(pages.size() * page_bytes));
+  for (std::size_t i = 0; i < pages.size(); ++i) {
+    const std::span<std::byte> copy = into.subspan(i * page_bytes, page_bytes);
+    if (gathered) {
+      reader_.check(section_, pages[i], copy);
+    } else {
+      reader_.read(section_, pages[i], copy);
+    }
+  }
+
+  // Exactly one call crosses the threshold. Other threads go on gathering while it copies.
+  const std::uint64_t before = pages_gathered_.fetch_add(pages.size(), std::memory_order_relaxed);
+  if (before < section_.pieces() && before + pages.size() >= section_.pieces()) {
+    copy_all_if_they_fit();
+  }
+}
+
+std::span<const std::byte> PageStore::read(std::uint64_t first, std::uint64_t count,
+                                           std::vector<std::byte>& buffer) const {
+  if (const std::byte* pages = resident()) {
+    for (std::uint64_t page = first; page < first + count; ++page) require_verified(page);
+    return {pages + first * page_bytes, count * page_bytes};
+  }
+  buffer.resize(count * page_bytes);
+  reader_.read(section_, first, buffer);
+  return buffer;
+}
+
+void PageStore::copy_all() const {
+  Buffer copy(section_.size);
+  reader_.file().read(section_.offset, copy.span());
+  copy_ = std::move(copy);
+  bytes_copied += copy_.size();
+  resident_.store(copy_.data(), std::memory_order_release);
+}
+
+void PageStore::copy_all_if_they_fit() const {
+  static std::mutex mutex;  // so that two stores do not both count on the same free memory
+  const std::lock_guard lock(mutex);
+  const std::uint64_t rest_of_file = reader_.header().info.file_bytes - section_.size;
+  const std::uint64_t wanted = bytes_copied + section_.size;
+  if (wanted > default_working_memory() || wanted + rest_of_file > usable_memory() / 2) return;
+  try {
+    copy_all();
+  } catch (const OutOfMemory&) {
+    // Lookups only stay slower.
+  }
+}
+
+}  // namespace blockbloom::detail

@@ -1,0 +1,63 @@
+// Gives out the pages of an index, verified, from memory that a change to the file cannot reach.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "blockbloom/detail/buffer.h"
+#include "src/file/reader.h"
+#include "src/os/mapping.h"
+
+namespace blockbloom::detail {
+
+// Pages are either resident, and verified on their first use, or copied from the file and verified
+// for every use. Those of stable bytes are always resident. Those of a file become so once it has
+// served a lookup per page, if they fit in memory: by then the single copies have cost about as
+// much as one of the whole. Any number of threads may use a store at once.
+class PageStore {
+ public:
+  // Closes the reader's file if it is not needed again.
+  explicit PageStore(Reader& reader);
+  PageStore(const PageStore&) = delete;
+  PageStore& operator=(const PageStore&) = delete;
+  ~PageStore();
+
+  // The first page of all, or null if they are not resident. Use none before require_verified().
+  [[nodiscard]] const std::byte* resident() const noexcept {
+    return resident_.load(std::memory_order_acquire);
+  }
+  [[nodiscard]] bool is_verified(std::uint64_t page) const {
+    return (verified_[page / 64].load(std::memory_order_relaxed) >> page % 64 & 1) != 0;
+  }
+  void require_verified(std::uint64_t page) const {
+    if (!is_verified(page)) verify_resident(page);
+  }
+
+  // For lookups while the pages are not resident: copies up to max_gathered of them to the front
+  // of `into`, and verifies the copies.
+  static constexpr std::size_t max_gathered = Mapping::max_gathered;
+  void gather(std::span<const std::uint64_t> pages, std::span<std::byte> into) const;
+
+  // Consecutive pages, verified: in place if they are resident, and else in `buffer`.
+  [[nodiscard]] std::span<const std::byte> read(std::uint64_t first, std::uint64_t count,
+                                                std::vector<std::byte>& buffer) const;
+
+ private:
+  void verify_resident(std::uint64_t page) const;
+  void copy_all() const;
+  void copy_all_if_they_fit() const;
+
+  const Reader& reader_;
+  const Section& section_;
+  Mapping mapping_;  // only ever read by the kernel; empty if the system refused it
+  mutable std::vector<std::atomic<std::uint64_t>> verified_;  // a bit for each resident page
+  mutable std::atomic<const std::byte*> resident_ = nullptr;
+  mutable Buffer copy_;
+  // Apart from the rest, which every lookup reads.
+  alignas(64) mutable std::atomic<std::uint64_t> pages_gathered_ = 0;
+};
+
+}  // namespace blockbloom::detail

@@ -1,0 +1,71 @@
+#include "src/file/reader.h"
+
+#include <utility>
+#include <vector>
+
+#include "blockbloom/error.h"
+#include "src/message.h"
+#include "src/parallel.h"
+
+namespace blockbloom::detail {
+
+Reader::Reader(const std::filesystem::path& path)
+    : file_(OpenFile::for_reading(path)),
+      version_(file_.version()),
+      source_(file_),
+      header_(Header::read(source_)),
+      copied_checksums_(source_.size() - header_.layout.pages.checksums_offset),
+      checksums_(copied_checksums_.span()) {
+  source_.read(header_.layout.pages.checksums_offset, copied_checksums_.span());
+}
+
+Reader::Reader(std::span<const std::byte> bytes, std::string name)
+    : source_(bytes, std::move(name)),
+      header_(Header::read(source_)),
+      checksums_(bytes.subspan(header_.layout.pages.checksums_offset)) {}
+
+const std::byte* Reader::checksum_of(const Section& section, std::uint64_t number) const {
+  return &checksums_[section.checksums_offset - header_.layout.pages.checksums_offset +
+                     number * checksum_bytes];
+}
+
+void Reader::check(const Section& section, std::uint64_t number,
+                   std::span<const std::byte> piece) const {
+  const auto stored = read_as<std::uint64_t>(checksum_of(section, number));
+  if (header_.checksums.of(section, number, piece) == stored) return;
+  // The version only words the error. It is too coarse to decide whether there is one.
+  if (file_.fd && file_.version() != version_) throw_changed(file_.name);
+  throw_format_error(source_.name(),
+                     message("damaged: the ", piece.size(), " bytes at ", section.offset_of(number),
+                             " do not match their checksum"));
+}
+
+void Reader::read(const Section& section, std::uint64_t first, std::span<std::byte> into) const {
+  source_.read(section.offset_of(first), into);
+  for (std::uint64_t number = first; !into.empty(); ++number) {
+    const std::size_t size = section.size_of(number);
+    check(section, number, into.first(size));
+    into = into.subspan(size);
+  }
+}
+
+void Reader::read_all(const Section& section, std::span<std::byte> into, Threads threads) const {
+  for_each_piece(section, threads, [&](std::uint64_t number, unsigned) {
+    read(section, number, section.piece(into, number));
+  });
+}
+
+void Reader::verify(const Section& section, Threads threads) const {
+  require_threads(threads);
+  std::vector<std::vector<std::byte>> copies(threads.count);
+  for_each_piece(section, threads, [&](std::uint64_t number, unsigned worker) {
+    if (stable_bytes().empty()) {
+      copies[worker].resize(section.size_of(number));
+      read(section, number, copies[worker]);
+    } else {
+      check(section, number, section.piece(section.in(stable_bytes()), number));
+    }
+  });
+}
+
+}  // namespace blockbloom::detail
