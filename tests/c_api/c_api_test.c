@@ -292,7 +292,11 @@ static void test_bytes_and_files(void) {
   check_holds_only(view, &first_half);
   SUCCEEDS(blockbloom_load(path, NULL, &filter));
   check_holds_only(filter, &first_half);
+  SUCCEEDS(blockbloom_map_shared(path, &view));
+  check_holds_only(view, &first_half);
   SUCCEEDS(blockbloom_map(path, &view));
+  FILE* emptied = fopen(path, "wb");
+  CHECK(emptied != NULL && fclose(emptied) == 0);
   check_holds_only(view, &first_half);
 
   bytes[size / 2] ^= 1;

@@ -1,7 +1,8 @@
 add_compile_definitions(BLOCKBLOOM_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
-blockbloom_add_test(file_test format_test.cpp growing_test.cpp)
-blockbloom_add_test(file_writing_test builder_test.cpp saving_test.cpp LABELS threads)
+blockbloom_add_test(file_test format_test.cpp growing_test.cpp resources_test.cpp)
+blockbloom_add_test(file_writing_test builder_test.cpp changing_test.cpp saving_test.cpp
+                    LABELS threads)
 blockbloom_add_test(file_scale_test scale_test.cpp LABELS long)
 
 blockbloom_add_test(file_faults_test faults_test.cpp)

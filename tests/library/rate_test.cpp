@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <iostream>
 
 #include "tests/library/support.h"
 
@@ -197,16 +198,49 @@ TEST(Rate, KeepsItsPromiseInFiltersOfFewBlocks) {
   }
 }
 
+// How many of so many filters, each with its own seed, are over `rate` with `keys` keys.
+int filters_over(double rate, const Plan& shape, std::uint64_t keys, std::uint64_t filters) {
+  const Numbers numbers = random_numbers(keys, 1);
+  int over = 0;
+  for (std::uint64_t seed = 0; seed < filters; ++seed) {
+    Filter filter(shape, KeyScheme{seed});
+    filter.insert(numbers);
+    over += filter.statistics().rate > rate ? 1 : 0;
+  }
+  return over;
+}
+
 TEST(Rate, KeepsItsPromiseWhereOneFullBlockWouldBreakIt) {
   const Plan shape = plan(1000, 1e-6);
-  const Numbers keys = random_numbers(shape.capacity_at(1e-6), 1);
-  int over = 0;
-  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-    Filter filter(shape, KeyScheme{seed});
-    filter.insert(keys);
-    over += filter.statistics().rate > 1e-6 ? 1 : 0;
+  EXPECT_LE(filters_over(1e-6, shape, shape.capacity_at(1e-6), 2000), 1);
+}
+
+// Of the smallest filter of a layout for `keys`, filled to the most keys that it allows. Prints the
+// count, from which docs/library.md has its table.
+void expect_few_over(double rate, Layout layout, std::uint64_t keys, int most_in_100000) {
+  // No plan takes a layout that needs over 1.2x the smallest size.
+  const std::uint64_t most_blocks = plan(keys, rate).blocks * 6 / 5;
+  Plan shape = Plan::of(layout, 1);
+  while (shape.blocks <= most_blocks && shape.promise_at(keys) > rate) ++shape.blocks;
+  if (shape.blocks > most_blocks) return;
+  const std::uint64_t full = shape.capacity_at(rate);
+  const int over = filters_over(rate, shape, full, 100'000);
+  std::cout << rate << ": " << describe(shape) << ", " << full << " keys: " << over << '\n';
+  EXPECT_LE(over, most_in_100000);
+}
+
+// The long tests run it.
+TEST(Rate, DISABLED_FewSmallFiltersAreOverIt) {
+  const std::pair<double, int> bounds[] = {{0.05, 10}, {1e-2, 10}, {1e-3, 20},
+                                           {1e-4, 20}, {1e-6, 40}, {min_rate, 40}};
+  for (const auto& [rate, most] : bounds) {
+    for (const Layout layout : all_layouts) {
+      // The share rises and falls with the size, so the steps are small.
+      for (std::uint64_t keys = 10; keys <= 10'000; keys += keys / 3) {
+        expect_few_over(rate, layout, keys, most);
+      }
+    }
   }
-  EXPECT_LE(over, 1);
 }
 
 // Enough probes that sampling error is about 1%. The long tests run it.

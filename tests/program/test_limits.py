@@ -1,10 +1,13 @@
 """Each stated limit from both sides, under caps on memory and processor time."""
 
+import filecmp
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from program import PROGRAMS, info, refused, run, unsanitized
+from program import PROGRAMS, info, lines, refused, run, shell, unsanitized
 
 pytestmark = unsanitized
 
@@ -55,6 +58,65 @@ def test_the_lowest_rate_for_domains():
 def test_the_most_threads():
     assert run("dedup --fpr 1% --threads 1024", "a\na\n", cpu_seconds=20).stdout == "a\n"
     refused("dedup --fpr 1% --threads 1025", "1024")
+
+
+def peak_memory(command):
+    """The most that the command had in memory, mapped files and all."""
+    # A child's peak starts at its parent's size, so the parent must be smaller than pytest.
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    arguments = [sys.executable, "-c", parent, PROGRAMS / "blockbloom", *command.split()]
+    return int(subprocess.check_output(arguments)) * 1024
+
+
+def save_list(name, rows):
+    with made_up("bare", rows) as numbers, Path(name).open("wb") as file:
+        shutil.copyfileobj(numbers.stdout, file)
+
+
+@pytest.mark.parametrize("kind", ["", "--exact"])
+def test_a_build_keeps_to_the_memory_that_it_is_given_or_allowed(kind):
+    save_list("list", 20_000_000)  # 160 MB of hashes
+    build = f"build list --type int {kind} -o"
+    assert peak_memory(f"{build} free") > 150 * MIB
+    limit = info("free")["filter_bytes"] + 64 * MIB
+    assert peak_memory(f"{build} given --memory 64M --threads 1024") < limit
+    run(f"{build} allowed --threads 2", memory=128 * MIB)
+    assert filecmp.cmp("free", "given", shallow=False)
+    assert filecmp.cmp("free", "allowed", shallow=False)
+    refused(f"{build} f --threads 1 --memory 1G", "builder's buffer", memory=64 * MIB)
+
+
+def test_the_least_memory():
+    run("build -o f --exact --memory 32M", "a\n")
+    for command in ("build -o f --exact", "add f", "remove f", "merge f -o g"):
+        run(f"{command} --memory 32M", "b\n")
+        refused(f"{command} --memory 31M", "--memory", "32M")
+
+
+def test_an_exact_file_is_probed_and_changed_in_less_memory_than_its_index():
+    with made_up("bare", 20_000_000) as numbers:
+        run("build -o f --type int --exact", stdin=numbers.stdout)
+    # RLIMIT_AS also refuses a mapping of the file.
+    for cap in ("-d 100000", "-v 180000"):
+        probe = f"ulimit {cap}; blockbloom probe -c f --threads 1 2> /dev/null"
+        assert shell(f"make_list bare 1000000 | ({probe})").stdout == "1000000\n"
+    run("probe f --threads 1", "1\n", status=2, memory=20 * MIB)
+    run("add f --threads 1", "1\n", memory=64 * MIB)
+
+
+def test_merge_takes_more_files_than_the_soft_limit_on_descriptors():
+    run("build -o f --exact", lines(range(10_000)))
+    assert shell("ulimit -Sn 20; blockbloom merge -o all" + " f" * 30).returncode == 0
+
+
+@pytest.mark.long
+def test_the_most_threads_stay_under_the_filter_and_a_gibibyte():
+    save_list("list", 50_000_000)
+    peak = peak_memory("build list -o f --exact --type phone --region US --threads 1024")
+    assert peak < info("f")["filter_bytes"] + 1024 * MIB
 
 
 @pytest.mark.parametrize("large_side", ["- small", "small -"])

@@ -32,6 +32,11 @@ NamedPath as_input(const std::string& path) {
   return path == "-" ? NamedPath{"standard input", "/dev/stdin"} : NamedPath{path, path};
 }
 
+bool is_standard_input(const fs::path& path) {
+  std::error_code unknown;
+  return fs::equivalent(path, "/dev/stdin", unknown);
+}
+
 bool has_contents(const std::string& path) {
   std::error_code unknown;
   return fs::is_regular_file(path, unknown) && !fs::is_empty(path, unknown);
@@ -53,7 +58,7 @@ void check_outputs(const Options& options) {
   if (!options.source.empty()) inputs.push_back(as_input(options.source));
   for (const std::string& path : options.inputs) inputs.push_back(as_input(path));
   for (const NamedPath& input : inputs) {
-    if (input.path == "/dev/stdin" && was_closed(STDIN_FILENO)) {
+    if (is_standard_input(input.path) && was_closed(STDIN_FILENO)) {
       fail("standard input is closed; name a file to read");
     }
   }
