@@ -48,10 +48,16 @@ class KeyIndex {
   // What find() gives for a key that is absent or null.
   static constexpr std::uint64_t absent = ~std::uint64_t{0};
 
-  // Opens an exact file's index as FilterFile::map() does, but reads nothing of its filter. That is
-  // all that an IndexBuilder needs, and is quicker for a few lookups. Throws as map() does, and
-  // FormatError unless the file is exact.
+  // Opens an exact file as FilterFile::map() does, but leaves its filter, which is most of the
+  // work, unread. That suits an IndexBuilder, and a few lookups in a large file. Throws as map()
+  // does, and FormatError unless the file is exact.
   static KeyIndex open(const std::filesystem::path& path, Threads threads = {});
+
+  // A filter's select() and confirm() in one: writes the indices of the rows that are present to
+  // the front of `rows`, which needs room for every key, and returns their number. After open(), it
+  // goes without the filter until that has cost as much as reading it, and for good if the filter
+  // does not fit in memory.
+  std::size_t select(const Keys& batch, std::span<std::uint32_t> rows) const;
 
   // Looks up the rows whose bits are set, as a filter's may_contain() left them, and clears the
   // bits of those that are absent. Returns the number still set. Throws InvalidArgument if the

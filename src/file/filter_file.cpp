@@ -21,7 +21,7 @@ const FileInfo& FilterFile::info() const noexcept { return file_->info(); }
 
 const FilterView& FilterFile::filter() const& {
   file_->header().require_kind({FileKind::plain, FileKind::exact, FileKind::counting});
-  return file_->filter();
+  return *file_->filter();
 }
 
 KeyIndex FilterFile::index() const {

@@ -39,21 +39,18 @@ OpenFilter::OpenFilter(std::span<const std::byte> bytes, Threads threads) : read
 
 void OpenFilter::open(Parts parts, Threads threads) {
   const std::vector<Section>& arrays = header().layout.arrays;
-  const auto open_filter = [&] {
-    filter_.emplace(keep(arrays.front(), threads), info().plans.front(), info().scheme);
-  };
   if (parts == Parts::index_only) header().require_kind({FileKind::exact});
   switch (info().kind) {
     case FileKind::exact:
-      if (parts == Parts::all) open_filter();
-      directory_ = keep(arrays.back(), threads);
+      if (parts == Parts::all) open_filter(threads);
+      directory_ = keep(arrays.back(), copied_directory_, threads);
       pages_.emplace(reader_);
       return;
     case FileKind::plain:
-      open_filter();
+      open_filter(threads);
       break;
     case FileKind::counting:
-      open_filter();
+      open_filter(threads);
       reader_.verify(arrays.back(), threads);
       break;
     case FileKind::classic:
@@ -64,15 +61,35 @@ void OpenFilter::open(Parts parts, Threads threads) {
   reader_.close();
 }
 
-std::span<const std::byte> OpenFilter::keep(const Section& section, Threads threads) {
+const FilterView* OpenFilter::filter_for(std::size_t lookups) const {
+  if (const FilterView* ready = filter()) return ready;
+  // A small index is in memory, and its file closed.
+  if (!reader_.file().fd || !unfiltered_lookups_.crossed_by(lookups)) return nullptr;
+  const std::uint64_t needed = info().file_bytes - header().layout.pages.size;
+  try {
+    if (needed <= usable_memory() / 4 * 3) open_filter(Threads{});
+  } catch (const OutOfMemory&) {
+    // Lookups only stay slower.
+  }
+  return filter();
+}
+
+void OpenFilter::open_filter(Threads threads) const {
+  filter_.emplace(keep(header().layout.arrays.front(), blocks_, threads), info().plans.front(),
+                  info().scheme);
+  ready_filter_.store(&*filter_, std::memory_order_release);
+}
+
+std::span<const std::byte> OpenFilter::keep(const Section& section, Buffer& copy,
+                                            Threads threads) const {
   if (!reader_.stable_bytes().empty()) {
     reader_.verify(section, threads);
     return section.in(reader_.stable_bytes());
   }
   require_memory_for(reader_.file().name, section.size);
-  const std::span<std::byte> copy = copies_.emplace_back(section.size).span();
-  reader_.read_all(section, copy, threads);
-  return copy;
+  copy = Buffer(section.size);
+  reader_.read_all(section, copy.span(), threads);
+  return copy.span();
 }
 
 }  // namespace blockbloom::detail

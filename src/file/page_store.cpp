@@ -22,7 +22,8 @@ std::atomic<std::uint64_t> bytes_copied = 0;
 PageStore::PageStore(Reader& reader)
     : reader_(reader),
       section_(reader.header().layout.pages),
-      verified_(pieces_in(section_.pieces(), 64)) {
+      verified_(pieces_in(section_.pieces(), 64)),
+      pages_gathered_(section_.pieces()) {
   if (!reader.stable_bytes().empty()) {
     resident_ = section_.in(reader.stable_bytes()).data();
   } else if (section_.size <= small_index_bytes) {
@@ -51,8 +52,8 @@ void PageStore::gather(std::span<const std::uint64_t> pages, std::span<std::byte
     offsets[i] = section_.offset_of(pages[i]);
     __builtin_prefetch(reader_.checksum_of(section_, pages[i]));
   }
-  const bool gathered =
-      mapping_.gather({offsets.data(), pages.size()}, into.first(pages.size() * page_bytes));
+  const bool gathered = mapping_pays() && mapping_.gather({offsets.data(), pages.size()},
+                                                          into.first(pages.size() * page_bytes));
   for (std::size_t i = 0; i < pages.size(); ++i) {
     const std::span<std::byte> copy = into.subspan(i * page_bytes, page_bytes);
     if (gathered) {
@@ -62,11 +63,16 @@ void PageStore::gather(std::span<const std::uint64_t> pages, std::span<std::byte
     }
   }
 
-  // Exactly one call crosses the threshold. Other threads go on gathering while it copies.
-  const std::uint64_t before = pages_gathered_.fetch_add(pages.size(), std::memory_order_relaxed);
-  if (before < section_.pieces() && before + pages.size() >= section_.pieces()) {
-    copy_all_if_they_fit();
-  }
+  // Other threads go on gathering while this one copies.
+  if (pages_gathered_.crossed_by(pages.size())) copy_all_if_they_fit();
+}
+
+// Where a file is cached in small pages, a mapping costs a page fault for each 64 KiB that is first
+// touched. For 100,000 lookups in 8 GB, that is ten times the cost of reading each page. So a large
+// index is read until there has been a lookup for each 64 KiB.
+bool PageStore::mapping_pays() const {
+  constexpr std::uint64_t large_index_bytes = std::uint64_t{1} << 30;
+  return section_.size <= large_index_bytes || pages_gathered_.count() >= section_.size >> 16;
 }
 
 std::span<const std::byte> PageStore::read(std::uint64_t first, std::uint64_t count,

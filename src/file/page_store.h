@@ -9,6 +9,7 @@
 
 #include "blockbloom/detail/buffer.h"
 #include "src/file/reader.h"
+#include "src/file/threshold.h"
 #include "src/os/mapping.h"
 
 namespace blockbloom::detail {
@@ -46,6 +47,7 @@ class PageStore {
                                                 std::vector<std::byte>& buffer) const;
 
  private:
+  [[nodiscard]] bool mapping_pays() const;
   void verify_resident(std::uint64_t page) const;
   void copy_all() const;
   void copy_all_if_they_fit() const;
@@ -56,8 +58,7 @@ class PageStore {
   mutable std::vector<std::atomic<std::uint64_t>> verified_;  // a bit for each resident page
   mutable std::atomic<const std::byte*> resident_ = nullptr;
   mutable Buffer copy_;
-  // Apart from the rest, which every lookup reads.
-  alignas(64) mutable std::atomic<std::uint64_t> pages_gathered_ = 0;
+  mutable Threshold pages_gathered_;
 };
 
 }  // namespace blockbloom::detail

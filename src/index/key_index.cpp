@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "blockbloom/error.h"
 #include "src/index/pages.h"
@@ -81,6 +82,19 @@ std::size_t KeyIndex::confirm(const Keys& batch, std::span<std::uint32_t> rows) 
     }
   }
   return present;
+}
+
+std::size_t KeyIndex::select(const Keys& batch, std::span<std::uint32_t> rows) const {
+  detail::require_index_keys(batch, key_kind());
+  if (batch.size() > std::uint64_t{1} << 32)
+    throw InvalidArgument("select takes at most 2^32 keys");
+  if (rows.size() < batch.size()) throw_too_short("span of rows", rows.size(), batch.size());
+  if (const FilterView* filter = file_->filter_for(batch.size())) {
+    return confirm(batch, rows.first(filter->select(batch, rows)));
+  }
+  const std::span<std::uint32_t> all = rows.first(batch.size());
+  std::iota(all.begin(), all.end(), 0U);
+  return confirm(batch, all);
 }
 
 void KeyIndex::find(const Keys& batch, std::span<const std::uint32_t> rows,

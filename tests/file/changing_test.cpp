@@ -129,6 +129,27 @@ TEST_F(Changing, APageThatChangedIsNotTrustedInTheCopyOfTheWhole) {
   EXPECT_LT(errors, 1000U);
 }
 
+TEST_F(Changing, AFilterThatIsReadLateIsTheOneThatWasOpened) {
+  const Numbers asked = random_numbers(2 * key_count, 1);
+  const Rows expected = rows_in(exact_answers(FilterFile::view(original), asked));
+  write_file(path, original);
+  const KeyIndex index = KeyIndex::open(path);
+  save(Filter(at_one_percent(10)), path);
+  EXPECT_EQ(selected(index, std::span(asked).subspan(key_count - 2, 4)), (Rows{0, 1}));
+  const auto ask = [&] { EXPECT_TRUE(selected(index, asked) == expected); };
+  const std::jthread threads[] = {std::jthread(ask), std::jthread(ask)};
+
+  // Only the filter and what follows it are rewritten, so every page would still pass.
+  const fs::path other = directory / "other";
+  write_file(other, original);
+  const KeyIndex of_other = KeyIndex::open(other);
+  const auto blocks = detail::Header::read(detail::Source(twin)).layout.arrays.front().offset;
+  overwrite(other, std::span(twin).subspan(blocks), blocks);
+  EXPECT_EQ(selected(of_other, std::span(keys).first(2)), (Rows{0, 1}));
+  EXPECT_TRUE(fails([&] { selected(of_other, keys); }));
+  EXPECT_EQ(selected(of_other, keys).size(), keys.size());
+}
+
 TEST_F(Changing, TheErrorSaysSo) {
   for (const Image& other : {longer, golden("exact_numbers")}) {
     write_file(path, original);

@@ -57,6 +57,12 @@ template <class E, class Call>
   return ::testing::AssertionFailure() << "nothing was thrown";
 }
 
+inline Rows selected(const KeyIndex& index, const Keys& keys) {
+  Rows rows(keys.size());
+  rows.resize(index.select(keys, rows));
+  return rows;
+}
+
 // The exact answers of a file: its filter's, confirmed by its index.
 inline Bytes exact_answers(const FilterFile& file, const Keys& keys) {
   Bytes bitmap = answers(file.filter(), keys);
@@ -65,6 +71,7 @@ inline Bytes exact_answers(const FilterFile& file, const Keys& keys) {
   rows.resize(file.index().confirm(keys, rows));
   EXPECT_EQ(present, rows.size());
   EXPECT_TRUE(rows == rows_in(bitmap));
+  EXPECT_TRUE(rows == selected(file.index(), keys));
   return bitmap;
 }
 

@@ -103,7 +103,6 @@ def test_an_exact_file_is_probed_and_changed_in_less_memory_than_its_index():
     for cap in ("-d 100000", "-v 180000"):
         probe = f"ulimit {cap}; blockbloom probe -c f --threads 1 2> /dev/null"
         assert shell(f"make_list bare 1000000 | ({probe})").stdout == "1000000\n"
-    run("probe f --threads 1", "1\n", status=2, memory=20 * MIB)
     run("add f --threads 1", "1\n", memory=64 * MIB)
 
 

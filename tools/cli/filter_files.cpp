@@ -1,5 +1,6 @@
 #include "tools/cli/filter_files.h"
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
@@ -42,6 +43,21 @@ FileInfo read_filter_info(const std::string& path) {
     fail("{}; 'blockbloom build' makes one from a list, and it is named before any input",
          error.what());
   }
+}
+
+KeyIndex open_exact(const std::string& path, const FileInfo& info, Threads threads) {
+  // Copying a filter of this size costs about as much as 65,000 lookups without it. A larger one
+  // is left to select(), since the input may be short.
+  constexpr std::uint64_t most_copied_at_once = std::uint64_t{256} << 20;
+  const bool is_small =
+      info.plans.front().size_bytes() <= std::min(most_copied_at_once, usable_memory() / 2);
+  return is_small ? FilterFile::map(path, threads).index() : KeyIndex::open(path, threads);
+}
+
+void check_unchanged(const std::string& path, const FileInfo& info) {
+  const FileInfo now = read_info(path);
+  if (now.scheme == info.scheme && now.metadata == info.metadata) return;
+  fail("{}: was replaced while it was being opened; run the command again", path);
 }
 
 WriterLock take_turn(const std::string& path) {

@@ -19,6 +19,13 @@ std::string first_bytes(const std::string& path, std::size_t count);
 // As read_info(), with advice for one who named a list instead.
 FileInfo read_filter_info(const std::string& path);
 
+// An exact file, for select(). `info` is what read_filter_info() gave.
+KeyIndex open_exact(const std::string& path, const FileInfo& info, Threads threads);
+
+// Throws unless a file that was just opened is the one that `info` describes. Call it if `info`
+// decides how rows become keys: the file can be replaced between the two readings.
+void check_unchanged(const std::string& path, const FileInfo& info);
+
 // Waits for other writers of `path`, and says so if there is one.
 WriterLock take_turn(const std::string& path);
 
