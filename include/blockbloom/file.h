@@ -139,6 +139,10 @@ template <Loadable T>
 [[nodiscard]] T deserialize(std::span<const std::byte> bytes, Threads threads = {},
                             std::pmr::memory_resource* resource = nullptr);
 
+// As filter.merge(load<Filter>(path)), but it holds only a piece of the file at a time. If the file
+// proves damaged, `filter` keeps its own keys and may have some of the file's.
+void merge_file(Filter& filter, const std::filesystem::path& path, Threads threads = {});
+
 // A file of any kind, open for probing. Opening verifies all but the pages of an index, which are
 // verified as they are used. Copies are cheap, and any number of threads may use one at once.
 class FilterFile {

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "blockbloom/file.h"
+#include "simd/kernels.h"
+#include "src/checks.h"
 #include "src/file/reader.h"
 
 namespace blockbloom {
@@ -83,6 +85,23 @@ template <Loadable T>
 T deserialize(std::span<const std::byte> bytes, Threads threads,
               std::pmr::memory_resource* resource) {
   return Loader(detail::Reader(bytes), threads, resource).load(std::type_identity<T>{});
+}
+
+void merge_file(Filter& filter, const std::filesystem::path& path, Threads threads) {
+  const detail::Reader reader(path);
+  const detail::Header& header = reader.header();
+  header.require_kind({FileKind::plain, FileKind::exact, FileKind::counting});
+  const Plan& theirs = header.info.plans.front();
+  require_equal(filter.scheme(), header.info.scheme);
+  require_equal("blocks", filter.plan().blocks, theirs.blocks);
+  require_equal("k", filter.plan().k, theirs.k);
+  require_equal("bytes per sector", sector_bytes(filter.plan().layout()),
+                sector_bytes(theirs.layout()));
+  const detail::Section& blocks = header.layout.arrays.front();
+  reader.verify(blocks, threads, [&](std::uint64_t number, std::span<const std::byte> piece) {
+    std::byte* const ours = blocks.piece(filter.writable_bytes(), number).data();
+    simd::running_kernels().unite(ours, piece.data(), piece.size());
+  });
 }
 
 template Filter load(const std::filesystem::path&, Threads, std::pmr::memory_resource*);

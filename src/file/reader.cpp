@@ -55,16 +55,20 @@ void Reader::read_all(const Section& section, std::span<std::byte> into, Threads
   });
 }
 
-void Reader::verify(const Section& section, Threads threads) const {
+void Reader::verify(const Section& section, Threads threads, const Visit& visit) const {
   require_threads(threads);
   std::vector<std::vector<std::byte>> copies(threads.count);
   for_each_piece(section, threads, [&](std::uint64_t number, unsigned worker) {
+    std::span<const std::byte> piece;
     if (stable_bytes().empty()) {
       copies[worker].resize(section.size_of(number));
-      read(section, number, copies[worker]);
+      source_.read(section.offset_of(number), copies[worker]);
+      piece = copies[worker];
     } else {
-      check(section, number, section.piece(section.in(stable_bytes()), number));
+      piece = section.piece(section.in(stable_bytes()), number);
     }
+    check(section, number, piece);
+    if (visit) visit(number, piece);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -39,8 +40,10 @@ class Reader {
   // The same for a whole section. Each piece is checked while it is still in the cache.
   void read_all(const Section& section, std::span<std::byte> into, Threads threads) const;
 
-  // Checks every piece of a section, and keeps none.
-  void verify(const Section& section, Threads threads) const;
+  // Checks every piece of a section, and keeps none. Each is shown to visit(number, bytes), if
+  // that is given, on any of the threads.
+  using Visit = std::function<void(std::uint64_t, std::span<const std::byte>)>;
+  void verify(const Section& section, Threads threads, const Visit& visit = {}) const;
 
   // Gives the file's descriptor back. Only check() works afterwards.
   void close() noexcept { file_.fd = Descriptor(); }

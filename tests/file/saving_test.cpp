@@ -91,6 +91,27 @@ TEST_F(Saving, SparesAFileThatAppearsMeanwhile) {
   EXPECT_EQ(fs::file_size(path), 6U);
 }
 
+TEST_F(Saving, AFileMergesAsItsFilterDoes) {
+  const Plan shape{.blocks = 100'001};  // several tasks, and a short last piece
+  const Filter stored = filter_of(random_numbers(100'000, 1), shape);
+  Filter merged = filter_of(random_numbers(100'000, 2), shape);
+  Filter expected = merged;
+  expected.merge(stored);
+  save(stored, path);
+  merge_file(merged, path, Threads{2});
+  EXPECT_TRUE(merged == expected);
+
+  for (Filter other : {Filter(Plan{.blocks = 100'000}), Filter(shape, KeyScheme{7}),
+                       Filter(Plan::of(Layout::k16x32, shape.blocks)),
+                       Filter(Plan::of(Layout::k8x32, shape.blocks))}) {
+    EXPECT_THROW(merge_file(other, path), IncompatibleFilters);
+  }
+  Image damaged = image_of(stored);
+  damaged[damaged.size() / 2] ^= std::byte{1};
+  write_file(path, damaged);
+  EXPECT_THROW(merge_file(merged, path), FormatError);
+}
+
 TEST_F(Saving, ReplacesAnEmptyOrDamagedFilter) {
   for (const std::size_t size : {0U, 20U}) {
     write_file(path, std::span<const std::byte>(image_of(second)).first(size));
