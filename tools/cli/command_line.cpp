@@ -16,9 +16,9 @@ namespace {
 // More than this wait on the one stream of input and output, and only cost memory.
 constexpr unsigned max_default_threads = 16;
 
-// What a thread that reads rows takes for its buffers, if the rows are very short.
-constexpr std::size_t bytes_per_thread = std::size_t{3} << 20;
-// Leaves a builder its minimum, and two threads their buffers.
+// What a thread that reads rows takes for its buffers, measured with rows of one character.
+constexpr std::size_t bytes_per_thread = std::size_t{6} << 20;
+// Leaves a builder its minimum, and one thread its buffers.
 constexpr std::uint64_t min_memory = std::uint64_t{32} << 20;
 
 std::optional<std::uint64_t> parse_memory(std::string_view text) {
