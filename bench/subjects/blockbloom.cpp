@@ -120,7 +120,7 @@ class Mapped final : public Blocked {
 
   void seal() override {
     save(filter(), file_.path());
-    mapping_ = FilterFile::map(file_.path());
+    mapping_ = FilterFile::map_shared(file_.path());
   }
   std::size_t probe(const Chunk& chunk, const Call& call) override {
     return probe_in(mapping_->filter(), chunk, call);

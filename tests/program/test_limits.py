@@ -106,6 +106,21 @@ def test_an_exact_file_is_probed_and_changed_in_less_memory_than_its_index():
     run("add f --threads 1", "1\n", memory=64 * MIB)
 
 
+@pytest.mark.parametrize("kind", ["", "--exact"])
+def test_merge_holds_one_filter(kind):
+    run(f"build -o f --keys 5e7 {kind}", "a\n")  # 61 MiB
+    run("merge f f f -o all --threads 1", memory=100 * MIB)
+
+
+def test_a_filter_that_does_not_fit_in_memory():
+    rows = lines(range(100_000))
+    run("build -o exact --keys 5e7 --exact", rows)
+    assert run("probe exact --threads 1", rows + "x\n", memory=40 * MIB).stdout == rows
+    run("build -o plain --keys 5e7", rows)
+    message = run("probe plain --threads 1", status=2, memory=40 * MIB).stderr
+    assert "plain: opening it takes" in message
+
+
 def test_merge_takes_more_files_than_the_soft_limit_on_descriptors():
     run("build -o f --exact", lines(range(10_000)))
     assert shell("ulimit -Sn 20; blockbloom merge -o all" + " f" * 30).returncode == 0

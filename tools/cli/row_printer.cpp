@@ -5,10 +5,9 @@
 
 namespace blockbloom::cli {
 
-SelectKeys exact_set(const FilterFile& file) {
-  return [file, index = file.index()](const Keys& keys, std::span<std::uint32_t> rows) {
-    return index.confirm(keys, rows.first(file.filter().select(keys, rows)));
-  };
+SelectKeys exact_set(const KeyIndex& index) {
+  return
+      [index](const Keys& keys, std::span<std::uint32_t> rows) { return index.select(keys, rows); };
 }
 
 RowPrinter::RowPrinter(const Options& options, SelectKeys select)

@@ -19,7 +19,7 @@ namespace blockbloom::cli {
 using SelectKeys = std::function<std::size_t(const Keys&, std::span<std::uint32_t>)>;
 
 // The keys of an exact file, which it keeps open.
-SelectKeys exact_set(const FilterFile& file);
+SelectKeys exact_set(const KeyIndex& index);
 
 class RowPrinter {
  public:

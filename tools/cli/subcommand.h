@@ -110,7 +110,8 @@ class Subcommand {
   }
 
   void threads() {
-    value("--threads", "N", options_.scan.threads, parse_threads, "Default: one a core",
+    value("--threads", "N", options_.scan.threads, parse_threads,
+          "Default: one for each usable CPU, up to 16",
           fmt::format("a count from 1 to {}", max_threads));
   }
 

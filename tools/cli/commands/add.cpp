@@ -18,6 +18,7 @@ ExitStatus run_add(const Options& options) {
 
   if (info.kind == FileKind::exact) {
     IndexBuilder builder = builder_from(path, options);
+    check_unchanged(path, info);
     const std::uint64_t rows = reader.read_keys([&](const Keys& keys) { builder.add(keys); });
     const IndexSummary saved =
         builder.save(path, keep_or_regrow(info.plans.front()), format.metadata);
@@ -28,6 +29,7 @@ ExitStatus run_add(const Options& options) {
   }
 
   auto filter = load<Filter>(path, options.threads());
+  check_unchanged(path, info);
   const std::uint64_t rows =
       reader.read_keys([&](const Keys& keys) { filter.insert_concurrently(keys); });
   const Statistics statistics = check_promise(

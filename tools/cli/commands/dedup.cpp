@@ -41,6 +41,7 @@ State open_state(const Options& options) {
     fail("{}: is {}, not a state of dedup; give --state a new name", path, describe(info.kind));
   }
   State state{recorded_format(path, info, options), load<GrowingFilter>(path, options.threads())};
+  check_unchanged(path, info);
   const double rate = state.seen.plan().rate;
   // 0.001% and 1e-5 can differ in their last bit.
   if (options.rate && std::abs(*options.rate - rate) > rate * 1e-9) {

@@ -20,8 +20,6 @@ namespace {
 constexpr double held_rate = 1e-3;
 // How far one side may read ahead of the other, so that they do not take turns batch by batch.
 constexpr std::uint64_t lead_rows = 1 << 16;
-// Leaves room in 1 GiB for the spools and for two scans.
-constexpr std::size_t builder_bytes = std::size_t{512} << 20;
 
 // Which keys of the held input the list has.
 class Marks {
@@ -125,7 +123,7 @@ class Match {
       fail("{}; --list-column sets the column of LIST alone", error.what());
     }
     decide([&] {
-      listed_ = exact_set(hold(list_));
+      listed_ = exact_set(hold(list_).index());
       print_spooled_input();
     });
     return rows;
@@ -194,9 +192,11 @@ class Match {
   }
 
   FilterFile hold(Side& side) const {
+    // The rest is for the spools and a second scan: this is 512 MiB of the usual 832.
+    const std::size_t most = std::max(min_builder_memory, options_.builder_memory() / 13 * 8);
     // A builder with less memory also starts faster.
     const std::size_t memory =
-        std::clamp<std::size_t>(128 * side.spooled_rows, min_builder_memory, builder_bytes);
+        std::clamp<std::size_t>(128 * side.spooled_rows, min_builder_memory, most);
     IndexBuilder builder(format_.index_keys(), format_.scheme,
                          {.memory_bytes = memory, .threads = options_.threads()});
     // On one thread, since each would fill buffers of its own, and adding is quick.

@@ -39,12 +39,12 @@ void check_mergeable(const std::string& path, const FileInfo& info, const std::s
 
 // The lowest rate that any of the files promised, with the largest capacity that any of them had.
 // It is for speed if any of them was.
-Plan strictest_plan(std::span<const FilterFile> files) {
+Plan strictest_plan(std::span<const FileInfo> infos) {
   std::uint64_t keys = 0;
   std::optional<double> rate;
   Prefer prefer = Prefer::memory;
-  for (const FilterFile& file : files) {
-    const Plan& plan = file.filter().plan();
+  for (const FileInfo& info : infos) {
+    const Plan& plan = info.plans.front();
     keys = std::max(keys, plan.keys);
     if (plan.rate > 0) rate = std::min(plan.rate, rate.value_or(1));
     if (preference_of(plan) == Prefer::speed) prefer = Prefer::speed;
@@ -52,23 +52,29 @@ Plan strictest_plan(std::span<const FilterFile> files) {
   return blockbloom::plan(keys, rate.value_or(default_rate), prefer);
 }
 
-std::string merge_exact(std::span<const FilterFile> files, const Metadata& metadata,
+std::string merge_exact(std::span<const FileInfo> infos, const Metadata& metadata,
                         const Options& options) {
-  const KeyIndex first = files.front().index();
-  IndexBuilder builder(first.key_kind(), first.scheme(), builder_options(options));
-  for (const FilterFile& file : files) builder.add(file.index());
-  if (std::ranges::all_of(files, [](const FilterFile& file) { return file.info().keys == 0U; })) {
-    check_no_keys_lost(options.target, options.threads());
+  IndexBuilder builder(*infos.front().index_keys, infos.front().scheme, builder_options(options));
+  std::uint64_t keys = 0;
+  for (std::size_t i = 0; i < infos.size(); ++i) {
+    const KeyIndex index = KeyIndex::open(options.inputs[i], options.threads());
+    check_unchanged(options.inputs[i], infos[i]);
+    builder.add(index);
+    keys += index.size();
   }
+  if (keys == 0) check_no_keys_lost(options.target, options.threads());
   return describe_saved(
       options.target,
-      builder.save(options.target, keep_or_regrow(strictest_plan(files)), metadata));
+      builder.save(options.target, keep_or_regrow(strictest_plan(infos)), metadata));
 }
 
-std::string merge_plain(std::span<const FilterFile> files, const Metadata& metadata,
+std::string merge_plain(std::span<const FileInfo> infos, const Metadata& metadata,
                         const Options& options) {
-  Filter filter(files.front().filter());
-  for (const FilterFile& file : files.subspan(1)) filter.merge(file.filter());
+  Filter filter(infos.front().plans.front(), infos.front().scheme);
+  for (std::size_t i = 0; i < infos.size(); ++i) {
+    merge_file(filter, options.inputs[i], options.threads());
+    check_unchanged(options.inputs[i], infos[i]);
+  }
   const Statistics statistics = check_promise(
       filter, options.target, "build every part with --keys for their total, or with --exact");
   if (statistics.fill == 0) check_no_keys_lost(options.target, options.threads());
@@ -81,18 +87,17 @@ std::string merge_plain(std::span<const FilterFile> files, const Metadata& metad
 ExitStatus run_merge(const Options& options) {
   const WriterLock lock = take_turn(options.target);
   check_filter_replaceable(options.target);
-  std::vector<FilterFile> files;
+  std::vector<FileInfo> infos;
   for (const std::string& path : options.inputs) {
-    read_filter_info(path);
-    files.push_back(FilterFile::map(path, options.threads()));
-    check_mergeable(path, files.back().info(), options.inputs.front(), files.front().info());
+    infos.push_back(read_filter_info(path));
+    check_mergeable(path, infos.back(), options.inputs.front(), infos.front());
   }
-  Metadata metadata = files.front().info().metadata;
-  for (const FilterFile& file : files) combine_metadata(metadata, file.info().metadata);
+  Metadata metadata = infos.front().metadata;
+  for (const FileInfo& info : infos) combine_metadata(metadata, info.metadata);
 
-  const auto merge = files.front().info().kind == FileKind::exact ? merge_exact : merge_plain;
-  note(fmt::format("{}: {} merged; {}", options.target, format_count(files.size(), "file"),
-                   merge(files, metadata, options)));
+  const auto merge = infos.front().kind == FileKind::exact ? merge_exact : merge_plain;
+  note(fmt::format("{}: {} merged; {}", options.target, format_count(infos.size(), "file"),
+                   merge(infos, metadata, options)));
   return ExitStatus::success;
 }
 

@@ -27,16 +27,22 @@ OpenFilter open_filter(const std::string& path, Threads threads) {
   const FileInfo info = read_filter_info(path);
   if (info.kind == FileKind::growing) {
     const auto filter = std::make_shared<const GrowingFilter>(load<GrowingFilter>(path, threads));
+    check_unchanged(path, info);
     return {info, select_in(filter), [filter] { return filter->current_rate(); }};
   }
   if (info.kind == FileKind::classic) {
     const auto filter = std::make_shared<const ClassicFilter>(load<ClassicFilter>(path, threads));
+    check_unchanged(path, info);
     return {info, select_in(filter), [filter] { return filter->statistics().rate; }};
   }
-  // The file may have been replaced since its header was read, so from here only the mapping
-  // counts.
+  // The file may have been replaced since its header was read, so from here only what is
+  // opened counts.
+  if (info.kind == FileKind::exact) {
+    const KeyIndex index = open_exact(path, info, threads);
+    return {index.info(), exact_set(index), {}};
+  }
   const auto file = std::make_shared<const FilterFile>(FilterFile::map(path, threads));
-  if (file->info().kind == FileKind::exact) return {file->info(), exact_set(*file), {}};
+  if (file->info().kind == FileKind::exact) return {file->info(), exact_set(file->index()), {}};
   return {file->info(), select_in({file, &file->filter()}),
           [file] { return file->filter().statistics().rate; }};
 }

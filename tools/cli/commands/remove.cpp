@@ -20,6 +20,7 @@ ExitStatus run_remove(const Options& options) {
   Reader reader(options, format, options.inputs, /*prints_rows=*/false);
 
   IndexBuilder builder = builder_from(path, options);
+  check_unchanged(path, info);
   reader.read_keys([&](const Keys& keys) { builder.remove(keys); });
   const IndexSummary saved = builder.save(path, keep_or_regrow(info.plans.front()), info.metadata);
   reader.summarise(fmt::format("{}: {} removed, {} absent; now {}", path,
