@@ -1,5 +1,7 @@
 #include "tools/cli/overwrite.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <vector>
 
@@ -30,6 +32,11 @@ NamedPath as_input(const std::string& path) {
   return path == "-" ? NamedPath{"standard input", "/dev/stdin"} : NamedPath{path, path};
 }
 
+bool is_standard_input(const fs::path& path) {
+  std::error_code unknown;
+  return fs::equivalent(path, "/dev/stdin", unknown);
+}
+
 bool has_contents(const std::string& path) {
   std::error_code unknown;
   return fs::is_regular_file(path, unknown) && !fs::is_empty(path, unknown);
@@ -50,6 +57,11 @@ void check_outputs(const Options& options) {
   std::vector<NamedPath> inputs;
   if (!options.source.empty()) inputs.push_back(as_input(options.source));
   for (const std::string& path : options.inputs) inputs.push_back(as_input(path));
+  for (const NamedPath& input : inputs) {
+    if (is_standard_input(input.path) && was_closed(STDIN_FILENO)) {
+      fail("standard input is closed; name a file to read");
+    }
+  }
 
   std::vector<NamedPath> outputs;
   if (!options.target.empty()) outputs.push_back({options.target, options.target});

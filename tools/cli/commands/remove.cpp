@@ -48,8 +48,9 @@ ExitStatus run_remove(const Options& options) {
   Reader reader(options, format, options.inputs, /*prints_rows=*/false);
 
   IndexBuilder builder = builder_from(path, options);
+  check_unchanged(path, info);
   if (format.needs_v1_keys()) {
-    const SelectKeys held = exact_set(FilterFile::map(path, options.threads()));
+    const SelectKeys held = exact_set(open_exact(path, info, options.threads()));
     std::vector<phone::V1Keys> v1_keys(batch_slots(options.scan.threads));
     ScanHandlers handlers;
     handlers.work = [&](const Batch& batch) {

@@ -1,0 +1,95 @@
+#include "src/file/open_filter.h"
+
+#include "blockbloom/error.h"
+#include "blockbloom/resources.h"
+#include "src/message.h"
+
+namespace blockbloom::detail {
+namespace {
+
+// Past a cgroup's limit an allocation succeeds, and the process is killed as it fills the memory.
+// Asking for the limit takes about as long as copying a megabyte, so small copies go unchecked.
+void require_memory_for(const std::string& name, std::uint64_t bytes) {
+  if (bytes < min_builder_memory) return;
+  const std::uint64_t usable = usable_memory();
+  if (bytes <= usable) return;
+  throw OutOfMemory(message(name, ": opening it takes ", bytes,
+                            " bytes of memory, and this process is limited to ", usable));
+}
+
+}  // namespace
+
+OpenFilter::OpenFilter(const std::filesystem::path& path, Parts parts, Threads threads)
+    : reader_(path) {
+  open(parts, threads);
+}
+
+OpenFilter::OpenFilter(const OpenFile& file, Threads threads)
+    : mapping_(file), reader_(mapping_.bytes(), file.name) {
+  const std::uint64_t first = header().layout.arrays.front().offset;
+  mapping_.read_into_huge_pages(first);
+  open(Parts::all, threads);
+  // A file that another program wrote may be cached in small pages, which probe up to 45% slower.
+  mapping_.move_into_huge_pages(first);
+}
+
+OpenFilter::OpenFilter(std::span<const std::byte> bytes, Threads threads) : reader_(bytes) {
+  open(Parts::all, threads);
+}
+
+void OpenFilter::open(Parts parts, Threads threads) {
+  const std::vector<Section>& arrays = header().layout.arrays;
+  if (parts == Parts::index_only) header().require_kind({FileKind::exact});
+  switch (info().kind) {
+    case FileKind::exact:
+      if (parts == Parts::all) open_filter(threads);
+      directory_ = keep(arrays.back(), copied_directory_, threads);
+      pages_.emplace(reader_);
+      return;
+    case FileKind::plain:
+      open_filter(threads);
+      break;
+    case FileKind::counting:
+      open_filter(threads);
+      reader_.verify(arrays.back(), threads);
+      break;
+    case FileKind::classic:
+    case FileKind::growing:
+      for (const Section& array : arrays) reader_.verify(array, threads);
+      break;
+  }
+  reader_.close();
+}
+
+const FilterView* OpenFilter::filter_for(std::size_t lookups) const {
+  if (const FilterView* ready = filter()) return ready;
+  // A small index is in memory, and its file closed.
+  if (!reader_.file().fd || !unfiltered_lookups_.crossed_by(lookups)) return nullptr;
+  const std::uint64_t needed = info().file_bytes - header().layout.pages.size;
+  try {
+    if (needed <= usable_memory() / 4 * 3) open_filter(Threads{});
+  } catch (const OutOfMemory&) {
+    // Lookups only stay slower.
+  }
+  return filter();
+}
+
+void OpenFilter::open_filter(Threads threads) const {
+  filter_.emplace(keep(header().layout.arrays.front(), blocks_, threads), info().plans.front(),
+                  info().scheme);
+  ready_filter_.store(&*filter_, std::memory_order_release);
+}
+
+std::span<const std::byte> OpenFilter::keep(const Section& section, Buffer& copy,
+                                            Threads threads) const {
+  if (!reader_.stable_bytes().empty()) {
+    reader_.verify(section, threads);
+    return section.in(reader_.stable_bytes());
+  }
+  require_memory_for(reader_.file().name, section.size);
+  copy = Buffer(section.size);
+  reader_.read_all(section, copy.span(), threads);
+  return copy.span();
+}
+
+}  // namespace blockbloom::detail
