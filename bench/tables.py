@@ -155,7 +155,7 @@ def others(results: Results) -> str:
         ("The same", "the smallest plan", "size/*", "classic/*", "smallest/*"),
         ("`CountingFilter`, insert", "a plain insert", "counting/*", "counting/insert", "8x64/*"),
         ("`GrowingFilter`, probe", "a planned filter", "growing/*", "growing/*", "*x[36]?/*"),
-        ("A mapped file, probe", "one in memory", "mapped/*", "mapped/*", "8x64/*"),
+        ("A file from `map_shared`, probe", "one in memory", "mapped/*", "mapped/*", "8x64/*"),
         ("The C API", "C++", "c-api/*", "c-api/batch*", "8x64/batch*"),
         ("`statistics`", "`memchr`", "whole/*", "*/statistics", "*/memchr"),
         ("`merge`", "`memcpy`", "whole/*", "*/union", "*/memcpy"),

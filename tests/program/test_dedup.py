@@ -32,7 +32,7 @@ def test_empty_cells_at_the_start_of_a_row_count():
     rows = lines(["\t100\t", "\t\t100", "100\t\t"])
     assert run("dedup --fpr 1e-8 --state s", rows * 2).stdout == rows
     assert run("dedup --state s", rows, status=1).stdout == ""
-    assert count("probe s --column 0", rows) == 3
+    assert count("probe s", rows) == count("probe s --column 0", rows) == 3
 
 
 def test_the_summary_knows_how_many_rows_were_lost():

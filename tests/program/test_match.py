@@ -105,6 +105,8 @@ def test_the_list_has_rejects_of_its_own():
     assert "--list-rejects" in run(f"{command} --rejects r", leads, status=2).stderr
     assert "1 unreadable row in r" in run(f"{command} --list-rejects r", leads, status=1).stderr
     assert Path("r").read_text().endswith("\t555\n")
+    refused(f"{command} --list-rejects list", "both an input and an output", given=leads)
+    refused(f"{command} --list-rejects r --rejects r", "two outputs", given=leads)
 
 
 def test_one_stream_cannot_be_both_sides():

@@ -163,6 +163,14 @@ def test_dedup_drops_what_it_has_seen(name):
     assert run(f"dedup --state {state}", rows, status=1).stdout == ""
 
 
+def test_an_old_state_goes_on_ignoring_leading_tabs():
+    state = stored("text", "state")
+    assert run(f"dedup --state {state}", "\tSTRAẞE\n", status=1).stdout == ""
+    assert count(f"probe {state}", "\tSTRAẞE\n") == 1
+    run("dedup --state new --fpr 1%", "a\n")
+    assert (label_of(state), label_of("new")) == ("text", "text/2")
+
+
 @every_case
 def test_remove_takes_any_spelling_that_was_found(name):
     case = CASES[name]

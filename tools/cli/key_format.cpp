@@ -10,6 +10,7 @@ namespace {
 constexpr const char* region_field = "region";
 // Lists every version that read some of the file's keys.
 constexpr const char* rules_field = "phone_rules";
+constexpr std::string_view text_with_tabs_label = "text/2";
 
 std::string field(const Metadata& metadata, std::string_view name) {
   const auto found = metadata.find(name);
@@ -56,6 +57,7 @@ KeyLabel recorded_label(const std::string& path, const KeyScheme& scheme, const 
 }  // namespace
 
 std::optional<KeyLabel> parse_label(std::string_view label) {
+  if (label == text_with_tabs_label) return KeyLabel{KeyType::text, KeyRules::v2};
   for (const KeyTraits& traits : key_types) {
     if (label == traits.name) return KeyLabel{traits.type, KeyRules::v1};
     if (label == current_label(traits.type)) return KeyLabel{traits.type, KeyRules::v2};
@@ -71,6 +73,20 @@ KeyFormat new_format(const Options& options) {
   if (!format.region.empty()) format.metadata[region_field] = format.region;
   if (format.type == KeyType::phone) add_rules(format.metadata, phone_rules_version());
   return format;
+}
+
+KeyFormat new_state_format(const Options& options) {
+  KeyFormat format = new_format(options);
+  if (format.type == KeyType::text) format.scheme.type = text_with_tabs_label;
+  return format;
+}
+
+ScanOptions state_scan_options(const Options& options, const KeyFormat& format) {
+  ScanOptions scan = options.scan;
+  scan.takes_whole_tables = format.type == KeyType::text && scan.column.empty();
+  scan.keeps_leading_tabs =
+      format.scheme.type == text_with_tabs_label && (scan.column.empty() || scan.column == "0");
+  return scan;
 }
 
 KeyFormat recorded_format(const std::string& path, const FileInfo& info, const Options& options) {

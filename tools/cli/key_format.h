@@ -42,6 +42,13 @@ struct KeyFormat {
 // For a new filter, from --type, --region and --seed.
 KeyFormat new_format(const Options& options);
 
+// For a new state of dedup. Its text is labelled "text/2": see state_scan_options().
+KeyFormat new_state_format(const Options& options);
+
+// How rows are read for a state of dedup. A table is not refused, but its whole rows are compared.
+// Their leading tabs count, except in a state that was begun without them.
+ScanOptions state_scan_options(const Options& options, const KeyFormat& format);
+
 // For more keys of the filter at `path`. Throws if the options contradict it; only --region may
 // differ. Notes if its phone numbers were read by other rules.
 KeyFormat recorded_format(const std::string& path, const FileInfo& info, const Options& options);

@@ -44,16 +44,13 @@ bool has_contents(const std::string& path) {
 
 void check_rejects_replaceable(const std::string& path) {
   if (has_contents(path) && first_bytes(path, rejects_header.size()) != rejects_header) {
-    fail("{}: exists, and is not a file of rejected rows; give --rejects a new name", path);
+    fail("{}: exists, and is not a file of rejected rows; give the rejects a new name", path);
   }
 }
 
 }  // namespace
 
 void check_outputs(const Options& options) {
-  if (options.target == "-" || options.rejects == "-") {
-    fail("only rows go to standard output; name a file instead of -");
-  }
   std::vector<NamedPath> inputs;
   if (!options.source.empty()) inputs.push_back(as_input(options.source));
   for (const std::string& path : options.inputs) inputs.push_back(as_input(path));
@@ -64,8 +61,10 @@ void check_outputs(const Options& options) {
   }
 
   std::vector<NamedPath> outputs;
-  if (!options.target.empty()) outputs.push_back({options.target, options.target});
-  if (!options.rejects.empty()) outputs.push_back({options.rejects, options.rejects});
+  for (const std::string& path : {options.target, options.rejects, options.list.rejects}) {
+    if (path == "-") fail("only rows go to standard output; name a file instead of -");
+    if (!path.empty()) outputs.push_back({path, path});
+  }
   outputs.push_back({"standard output", "/dev/stdout"});
 
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
@@ -80,7 +79,8 @@ void check_outputs(const Options& options) {
       }
     }
   }
-  if (!options.rejects.empty()) check_rejects_replaceable(options.rejects);
+  check_rejects_replaceable(options.rejects);
+  check_rejects_replaceable(options.list.rejects);
 }
 
 void check_filter_replaceable(const std::string& path) {

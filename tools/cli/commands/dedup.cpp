@@ -26,7 +26,7 @@ State new_state(const Options& options) {
   // twice as fast as one of 64K. A state starts smaller, because it is saved whole.
   const std::uint64_t guess = options.target.empty() ? 1 << 22 : 1 << 20;
   const GrowingPlan plan{.rate = *options.rate, .initial_keys = options.keys.value_or(guess)};
-  const KeyFormat format = new_format(options);
+  const KeyFormat format = new_state_format(options);
   return {format, GrowingFilter(plan, format.scheme)};
 }
 
@@ -99,10 +99,7 @@ class FirstRows {
 ExitStatus dedup(const Options& options) {
   State state = open_state(options);
   Reader reader(options, state.format, options.inputs, /*prints_rows=*/true);
-  ScanOptions scan_options = options.scan;
-  // A table is not refused: its whole rows are compared, as text keys.
-  scan_options.takes_whole_tables = scan_options.keeps_leading_tabs =
-      state.format.type == KeyType::text && scan_options.column.empty();
+  const ScanOptions scan_options = state_scan_options(options, state.format);
 
   FirstRows first_rows(state.seen, options.scan.threads);
   ScanHandlers handlers;

@@ -79,7 +79,8 @@ ExitStatus run_probe(const Options& options) {
   const KeyFormat format = search_format(options.source, filter.info, options);
   Reader reader(options, format, options.inputs, /*prints_rows=*/!options.count);
   // The state of dedup lists the names that were seen, and is not sized for their parent domains.
-  const KeyUse use = filter.info.kind == FileKind::growing ? KeyUse::listing : KeyUse::lookup;
+  const bool is_state = filter.info.kind == FileKind::growing;
+  const KeyUse use = is_state ? KeyUse::listing : KeyUse::lookup;
   RowPrinter printer(options, filter.select);
 
   ScanHandlers handlers;
@@ -91,7 +92,8 @@ ExitStatus run_probe(const Options& options) {
   };
   handlers.emit = [&](const Batch& batch) { printer.emit(batch.slot()); };
   handlers.header = [&](std::string_view row) { printer.header(row); };
-  reader.read(options.inputs, options.scan, use, handlers);
+  reader.read(options.inputs, is_state ? state_scan_options(options, format) : options.scan, use,
+              handlers);
 
   const ExitStatus status = printer.finish();
   const RowPrinter::Totals& totals = printer.totals();
