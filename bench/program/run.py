@@ -94,19 +94,19 @@ class Benchmarks:
             expect(lines(run), SHARED)
         expect(int(count.output), rows)
 
-        yield ["Job", "blockbloom", "DuckDB", "Speed-up", "Target"]
-        for job, ours, peer_job, peer, target in (
-            ("`match` 100,000 against the list", match, "semi-join", join, 5),
-            ("`build`", plain, "load", load, 4),
-            ("`build --exact`", exact, "load", load, 2),
-            ("exact `probe` of 100,000", probe, "query of the table", query, 10),
-            ("`probe -c` of the list, plain file", count, "semi-join", join, 4),
+        yield ["Job", "blockbloom", "DuckDB", "Speed-up"]
+        for job, ours, peer_job, peer in (
+            ("`match` 100,000 against the list", match, "semi-join", join),
+            ("`build`", plain, "load", load),
+            ("`build --exact`", exact, "load", load),
+            ("exact `probe` of 100,000", probe, "query of the table", query),
+            ("`probe -c` of the list, plain file", count, "semi-join", join),
         ):
             theirs = [f"{duration(peer)}, {peer_job}", ratio(peer, ours)] if peer else ["-", "-"]
-            yield [job, duration(ours), *theirs, f"{target}x"]
+            yield [job, duration(ours), *theirs]
 
     def spellings(self) -> Table:
-        """100 million rows in other forms; the target is 4x the time for bare digits"""
+        """100 million rows in other forms, against the time for bare digits"""
         rows = self.rows(1e8)
         yield ["Rows", "`match`", "`build`", "`probe -c`"]
         bare: list[Run] = []
@@ -139,7 +139,7 @@ class Benchmarks:
         self.shop.delete("plain")
 
     def types(self) -> Table:
-        """20 million plain ASCII rows of each key type; the target is 3x the time as text"""
+        """20 million plain ASCII rows of each key type, against the time as text"""
         rows = self.rows(2e7)
         yield ["Type", "`build`", "as text", "`probe -c`", "as text"]
         for kind in ("email", "domain", "ip", "url"):
@@ -157,7 +157,7 @@ class Benchmarks:
         self.shop.delete("plain")
 
     def dedup(self) -> Table:
-        """20 million distinct URLs at 1e-5; the target is a tenth of the time and memory of awk"""
+        """20 million distinct URLs at 1e-5"""
         rows = self.rows(2e7)
         urls = self.shop.make_list("url", rows)
         yield ["Command", "Time", "Peak memory", "Rows lost", "Time, memory against the first"]

@@ -68,7 +68,8 @@ Keys KeyColumn::keys_for(std::string_view filter_type) {
   const bool suits = filter_type.empty() || filter_type == key_type_ ||
                      (filter_type == "bytes" && key_type_ == "text");
   if (!suits) {
-    throw InvalidArgument("the filter holds " + std::string(filter_type) +
+    const std::string_view without_version = filter_type.substr(0, filter_type.find('/'));
+    throw InvalidArgument("the filter holds " + std::string(without_version) +
                           " keys, and cannot be probed with " + std::string(key_type_) + " keys");
   }
   const Keys keys = integers_ ? *integers_ : filter_type == "text" ? text() : bytes();
