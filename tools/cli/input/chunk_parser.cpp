@@ -116,10 +116,10 @@ template <class CellOf>
 void ChunkParser::take_cells(const RowChecker& checker, CellOf cell_of) {
   Span* const rows = rows_.data();
   Span* const cells = cell_spans_.reserve(rows_.size());
-  const RowChecker local = checker;  // which the stores below cannot change
+  const auto is_suspect = checker.suspicion();
   std::size_t kept = 0;
   table_.for_each_row(rows_, [&](Row row) {
-    if (local.suspects(row)) [[unlikely]] {
+    if (is_suspect(row)) [[unlikely]] {
       const Fate fate = fate_of(checker, row.span, row.separators);
       if (fate != Fate::kept) return fate == Fate::dropped;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -38,9 +39,12 @@ class RowChecker {
 
   // Whether something in the chunk calls for checking all its rows.
   [[nodiscard]] bool suspects_all() const { return suspects_all_; }
-  // False for most rows, and quick.
-  [[nodiscard]] bool suspects(const Row& row) const {
-    return row.cells() != width_ || row.span.size() == header_bytes_ || suspects_all_;
+  // False for most rows, and quick. It is a value, so that a loop can keep it in registers.
+  [[nodiscard]] auto suspicion() const {
+    return [separators = suspects_all_ ? SIZE_MAX : width_ - 1,
+            header_bytes = static_cast<std::uint32_t>(header_bytes_)](const Row& row) {
+      return row.separators.size() != separators || row.span.size() == header_bytes;
+    };
   }
   [[nodiscard]] Verdict check(const Row& row) const;
 
