@@ -334,14 +334,18 @@ TEST(Unreadable, MostRowsAreTooManyToSetAside) {
   EXPECT_TRUE(refused("{\"id\":1,\"n\":2}\n", text("id"), "JSON Lines"));
 }
 
-TEST(Tables, AListTakesTheOtherSidesColumnOnlyByName) {
+TEST(Tables, AListTakesTheOtherSidesColumnIfItIsPlainlyATable) {
   const Reading list{.options = {.is_list = true, .other_column = "id"}};
   EXPECT_EQ(keys("1\n2\n", list), one_two);
   EXPECT_EQ(keys("name,id\na,1\nb,2\n", list), one_two);
   EXPECT_EQ(keys("a\nid\n", list), (Strings{"a", "id"}));
   EXPECT_TRUE(refused("a,1\nb,2\n", list, "--list-column"));
   const Reading by_number{.options = {.is_list = true, .other_column = "2"}};
+  EXPECT_EQ(keys("a,1\nb,2\n", by_number), one_two);
+  EXPECT_EQ(keys("1\n2\n", by_number), one_two);
+  EXPECT_EQ(keys("a,b\nc\nd\n", by_number), (Strings{"a,b", "c", "d"}));
   EXPECT_TRUE(refused("Smith, J\nJones, K\n", by_number, "--list-column"));
+  EXPECT_TRUE(refused("a,1\n", by_number, "--list-column"));
 }
 
 TEST(Tables, AListThatIsATableIsNeverReadAsLines) {

@@ -73,11 +73,18 @@ def test_the_header_of_the_input_costs_a_plain_list_no_key(key_type, column):
     assert run(command, "id,email\n1,ann@x.com\n").stdout == "1\n"
 
 
-def test_the_input_has_no_say_in_a_list_that_is_a_table():
+def test_the_header_of_the_input_costs_a_table_no_key():
     table = "id,email\nC1001,ann@x.com\n"
     write("bare", ["C1001,2024-01-01", "C1002,2024-02-01"])
     assert run("match bare --column id --header --list-column 1", table).stdout == table
-    refused("match bare --column 1 --header", "bare", "--list-column", given=table)
+    assert run("match bare --column 1 --header", table).stdout == table
+    for rows in (
+        ["1,ann@x.com"],
+        ["id,email", "1,ann@x.com"],
+        ["Title", "id,email", "1,ann@x.com"],
+    ):
+        write("emails", rows)
+        assert run("match emails --column 2 --header --type email", table).stdout == table
     write("names", ["Smith, John", "Jones, Kim"])
     refused("match names --header --column 1", "--list-column", given=table)
 
@@ -122,7 +129,10 @@ def test_the_list_has_a_separator_of_its_own():
     write("same", ["id;email", "1;ann@x.com"])
     for name in ("commas", "same"):
         assert run(f"match {name} --column email --separator ';'", table).stdout == table
-    refused("match commas --column 2 --separator ';'", "--list-column", given=table)
+    write("colons", ["1:ann@x.com", "2:bob@x.com"])
+    command = "match colons --column 2 --separator :"
+    refused(command, "--list-column", given="1:ann@x.com\n")
+    assert run(f"{command} --list-column 2 --list-separator : -c", "1:ann@x.com\n").stdout == "1\n"
 
 
 def test_likely_slips_get_a_hint():

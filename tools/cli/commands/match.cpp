@@ -121,6 +121,7 @@ class Match {
     ScanOptions scan_options = options_.list.scan;
     scan_options.is_list = true;
     scan_options.other_column = options_.scan.column;
+    scan_options.other_header = options_.scan.header;
     scan_options.other_separator = options_.scan.separator;
     scan_options.threads = options_.scan.threads;
     ScanHandlers streaming;

@@ -129,7 +129,27 @@ class Describer {
 
   // ---- A column with a number, or none. Titles and header are told by their shape.
 
+  // Two exports of one table need their column given only once. A list's first row is a header
+  // only if it can hold no key, whatever the input has.
+  void borrow_column_number() {
+    if (!choice_.is_absent() || names_.numbers().empty()) return;
+    const std::size_t top = first_table_row();
+    const Cells cells = shape_of(*head_.row(top));
+    const HeadRow* next = head_.row(top + 1);
+    const bool may_be_one_key = takes_any_text(keys_) || keys_.type == KeyType::url;
+    if (cells.filled < 2 || cells.count <= std::ranges::max(names_.numbers()) ||
+        cells.has_stray_quote ||
+        (may_be_one_key &&
+         (cells.reads_as_punctuation || next == nullptr || shape_of(*next).count != cells.count))) {
+      return;
+    }
+    choice_ = names_;
+    key_column_ = choice_.numbers().front();
+    expects_header_ |= options_.other_header && !takes_words(keys_) && !has_key(*head_.row(top));
+  }
+
   void by_place() {
+    borrow_column_number();
     const std::size_t data = find_heading();
     // Only a header that the user vouches for says anything about the table.
     const bool from_header = has_header_ && data > 0;
@@ -174,17 +194,17 @@ class Describer {
 
   // Finds what is above the data, and returns the index of the first row of that.
   std::size_t find_heading() {
-    if (!options_.header && !keys_.integer_keys) return 0;
+    if (!expects_header_ && !keys_.integer_keys) return 0;
     const std::size_t top = first_table_row();
     const HeadRow& row = *head_.row(top);
     std::size_t header = top;
     if (top > 0 && is_narrow(row) && key_column_ == 0) {
       // One column. A word under the header may be a bad key, unless a blank row sets it apart.
-      header = options_.header ? 0 : top - 1;
+      header = expects_header_ ? 0 : top - 1;
       if (!takes_words(keys_) && head_.row(top - 1)->follows_blank) header = top - 1;
     } else if (top > 0 && (has_key(row) || !fills_key_column(row))) {
       header = top - 1;  // such as "email,,,"
-    } else if (top > 0 && options_.header && may_be_data(row)) {
+    } else if (top > 0 && expects_header_ && may_be_data(row)) {
       if (!choice_.numbers().empty()) {
         refuse(
             fmt::format("{} could be a title or the header: choose the column with --column NAME",
@@ -192,7 +212,7 @@ class Describer {
       }
       header = 0;
     }
-    if (!options_.header && !is_plainly_a_heading(header)) return 0;
+    if (!expects_header_ && !is_plainly_a_heading(header)) return 0;
     if (const HeadRow* comment = head_.comment(); header == 0 && comment != nullptr) {
       // The header may be a comment, such as "# id,email", which is printed if it fits the table.
       const bool fits = shape_of(*comment).count == shape_of(*head_.row(0)).count;
@@ -204,7 +224,7 @@ class Describer {
         return 0;
       }
     }
-    has_header_ = options_.header;
+    has_header_ = expects_header_;
     above_data_ = head_.row(header);
     return header + 1;
   }
@@ -338,12 +358,12 @@ class Describer {
   const KeyTraits& keys_;
   const Quoting quoting_ = options_.quoting.value_or(Quoting::csv);
   ColumnChoice choice_;
-  // Two exports of one table need their column named only once.
-  ColumnChoice names_;
+  ColumnChoice names_;      // the same, or for a list that has none, the input's
   std::size_t key_column_;  // the first, if they are given by number
   Head head_;
   TextFormat format_;
   const HeadRow* above_data_ = nullptr;  // the last title, or the header
+  bool expects_header_ = options_.header;
   bool has_header_ = false;
 };
 

@@ -42,8 +42,9 @@ struct ScanOptions {
 
   // For the LIST of match, whose options are called --list-column and so on.
   bool is_list = false;
-  // That command's --column and --separator, which say what a table would look like.
+  // That command's --column, --header and --separator, which say what a table would look like.
   std::string other_column{};
+  bool other_header = false;
   std::optional<char> other_separator{};
 
   unsigned threads = 1;
