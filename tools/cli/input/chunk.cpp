@@ -1,6 +1,7 @@
 #include "tools/cli/input/chunk.h"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "tools/cli/input/scan.h"
 
@@ -20,10 +21,11 @@ constexpr std::size_t buffer_bytes(std::size_t block_offset, std::size_t block_b
 
 std::span<char> TextChunk::prepare(std::size_t block_bytes) {
   // This also gives back what a long row took.
+  constexpr std::size_t cache_line = 64;
   const std::size_t size = buffer_bytes(usual_block_offset, block_bytes);
-  if (block_offset_ != usual_block_offset || bytes_.size() != size)
-    bytes_ = std::vector<char>(size);
-  block_offset_ = usual_block_offset;
+  if (bytes_.size() != size) bytes_ = std::vector<char>(size);
+  // The system copies a file's bytes faster to the start of a cache line.
+  block_offset_ = usual_block_offset - reinterpret_cast<std::uintptr_t>(bytes_.data()) % cache_line;
   text_ = {};
   return {&bytes_[block_offset_], block_bytes};
 }
