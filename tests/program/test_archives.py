@@ -68,7 +68,7 @@ def through(command, data):
 
 
 PACKERS = {
-    "gzip": gzip.compress,
+    "gzip": lambda rows: gzip.compress(rows),
     "bzip2": lambda rows: through("bzip2", rows),
     "xz": lambda rows: through("xz -0", rows),
     "zstd": lambda rows: through("zstd", rows),
@@ -97,8 +97,8 @@ def send(process, piece):
 def outcomes(data, command, status):
     """The output and message from a file, then from a pipe that brings both ends byte by byte."""
     Path("input").write_bytes(data)
-    cuts = {*range(300), *range(0, len(data), 4093), *range(len(data) - 100, len(data) + 1)}
-    cuts = sorted(at for at in cuts if 0 <= at <= len(data))
+    places = {*range(300), *range(0, len(data), 4093), *range(len(data) - 100, len(data) + 1)}
+    cuts = sorted(at for at in places if 0 <= at <= len(data))
     pieces = [data[begin:end] for begin, end in itertools.pairwise(cuts)]
     for source, given in (("input", []), ("-", pieces)):
         with open("output", "wb") as output:
