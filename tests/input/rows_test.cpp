@@ -366,6 +366,28 @@ TEST(Tables, AListThatIsATableIsNeverReadAsLines) {
   EXPECT_TRUE(refused("http://a.org/, 1\nhttp://b.org/, 2\n", as(KeyType::url), "it is a table"));
 }
 
+TEST(Tables, AListOfAnotherShapeThanTheInputIsRefused) {
+  const auto list = [](KeyType type, const char* column, std::optional<char> separator = {}) {
+    Reading reading = as(type);
+    reading.options = {.is_list = true, .other_column = column, .other_separator = separator};
+    return reading;
+  };
+  EXPECT_TRUE(refused("202555012 3\n", list(KeyType::phone, "1", ' '), "--list-separator ' '"));
+  EXPECT_TRUE(refused("C1,a\nC2,b,c\nC3,d,e,f\n", list(KeyType::text, "1"), "--list-column"));
+  EXPECT_TRUE(refused("a.org,spam\nb.org,ads\n", list(KeyType::domain, "2"), "--list-column"));
+  EXPECT_TRUE(refused("a.org,web\nb.org,host\n", list(KeyType::domain, "host"), "--list-column"));
+  EXPECT_TRUE(refused("a@x.com,b@x.com\n", list(KeyType::email, "1"), "--list-column"));
+  EXPECT_EQ(keys("1,2\n3,4\n", list(KeyType::text, "0")), (Strings{"1,2", "3,4"}));
+  EXPECT_TRUE(refused("C1\ta\nC2\nC3\n", text(), "it is a table"));
+}
+
+TEST(Titles, RowsOfDataAboveTheHeaderAreNone) {
+  for (const KeyType type : {KeyType::text, KeyType::email}) {
+    EXPECT_TRUE(refused("a@x.com,A\nemail,name\nz@x.com,Z\n", as(type, "email"), "look like data"));
+    EXPECT_EQ(keys("By,Bob\n\nemail,name\nann@x.com,Ann\n", as(type, "email")), ann);
+  }
+}
+
 TEST(Titles, NoneIsTakenForTheHeaderAndNoKeyForOne) {
   EXPECT_EQ(keys("Id,,\nToday,,\nDate,Id,Total\nx,1,y\nx,2,y\n", text("id")), one_two);
   EXPECT_EQ(keys("Sorted by,id,,\nDate,2024,,\nid,a,b,c\n1,x,y,z\n2,x,y,z\n", text("id")), one_two);

@@ -147,6 +147,8 @@ def test_rows_come_out_in_the_encoding_named():
 def test_a_list_and_its_input_may_differ_in_encoding():
     Path("list").write_bytes("Müller\n".encode("cp1252"))
     assert run("match list --list-encoding cp1252", "Müller\nMuller\n").stdout == "Müller\n"
+    Path("list").write_bytes("谢伟\n".encode("gbk"))  # which is valid UTF-8 too
+    refused("match list --encoding gbk", "--list-encoding", given=Path("list").read_bytes())
 
 
 def test_a_build_that_rejects_most_rows_saves_nothing():

@@ -123,6 +123,7 @@ class Match {
     scan_options.other_column = options_.scan.column;
     scan_options.other_header = options_.scan.header;
     scan_options.other_separator = options_.scan.separator;
+    scan_options.other_has_encoding = !options_.scan.encoding.empty();
     scan_options.threads = options_.scan.threads;
     ScanHandlers streaming;
     streaming.work = [&](const Batch& batch) { marks_->mark(batch.keys()); };

@@ -47,7 +47,7 @@ class Describer {
       : name_(text.name()),
         options_(options),
         keys_(keys),
-        choice_(options.column),
+        choice_(options.column.empty() && options.other_column == "0" ? "0" : options.column),
         names_(choice_.is_absent() ? options.other_column : options.column),
         key_column_(choice_.numbers().empty() ? 0 : choice_.numbers().front()),
         head_(text, options.separator,
@@ -59,6 +59,7 @@ class Describer {
     format_.quoting_is_assumed = !options_.quoting && !choice_.is_whole_line();
     const HeadRow* first = head_.row(0);
     if (first != nullptr && keys_.type != KeyType::bytes) refuse_binary(name_, first->text, 0);
+    refuse_the_inputs_separator();
     if (first == nullptr) {
       // There are no keys, however it is read.
     } else if (const std::optional<Named> named = find_header()) {
@@ -118,7 +119,26 @@ class Describer {
     }
     // A plain list may have the other side's name for a key.
     if (best && !choice_.is_named() && best->next != 1 && best->cells.count == 1) best.reset();
-    return best;
+    if (!best || !is_under_data(*best)) return best;
+    if (!choice_.is_named()) return std::nullopt;
+    refuse(
+        fmt::format("the rows above its header, on line {}, look like data: move the header to the "
+                    "top, or put a blank row under the titles",
+                    best->row->line));
+  }
+
+  // As in a table that was sorted with its header.
+  bool is_under_data(const Named& header) {
+    if (header.next < 2 || header.row->follows_blank) return false;
+    for (std::size_t i = 0; i + 1 < header.next; ++i) {
+      const Cells cells = cells_of(*head_.row(i), header.cells.separator);
+      const bool is_full = cells.count > 1 && cells.count == header.cells.count &&
+                           cells.filled == cells.count && !cells.reads_as_punctuation;
+      const bool has_key = looks_like_key(cells.at(header.columns.front()), keys_) &&
+                           (is_full || !keys_.integer_keys);
+      if (!has_key && !(is_full && (takes_any_text(keys_) || !choice_.is_named()))) return false;
+    }
+    return true;
   }
 
   void take_header(const Named& header) {
@@ -136,13 +156,20 @@ class Describer {
     const std::size_t top = first_table_row();
     const Cells cells = shape_of(*head_.row(top));
     const HeadRow* next = head_.row(top + 1);
-    const bool may_be_one_key = takes_any_text(keys_) || keys_.type == KeyType::url;
+    const auto is_key = [&](std::string_view cell) { return looks_like_key(cell, keys_); };
+    const auto fits = [&](const Cells& row) {
+      return row.count == cells.count && !row.has_stray_quote &&
+             (takes_any_text(keys_) ? !row.reads_as_punctuation
+                                    : is_key(row.at(names_.numbers().front())));
+    };
+    // A single row may be a list that is all on one line.
+    const bool is_table = next != nullptr ? fits(shape_of(*next))
+                                          : keys_.type != KeyType::url && fits(cells) &&
+                                                std::ranges::count_if(cells.values, is_key) == 1;
+    const bool is_split_key = names_.numbers().size() > 1 && keys_.integer_keys;
     if (cells.filled < 2 || cells.count <= std::ranges::max(names_.numbers()) ||
-        cells.has_stray_quote ||
-        (may_be_one_key &&
-         (cells.reads_as_punctuation || next == nullptr || shape_of(*next).count != cells.count))) {
+        !(is_table || is_split_key))
       return;
-    }
     choice_ = names_;
     key_column_ = choice_.numbers().front();
     expects_header_ |= options_.other_header && !takes_words(keys_) && !has_key(*head_.row(top));
@@ -336,6 +363,20 @@ class Describer {
   }
 
   // ----
+
+  // An unusual separator that was given for the input may be the list's too, or part of its keys.
+  void refuse_the_inputs_separator() {
+    const std::optional<char> other = options_.other_separator;
+    if (!other || head_.separator_is_given() || !choice_.is_absent() ||
+        usual_separators.find(*other) != std::string_view::npos)
+      return;
+    for (const HeadRow* row : {head_.row(0), head_.row(1)}) {
+      if (row == nullptr || ascii::trim(row->text).find(*other) == std::string_view::npos) continue;
+      refuse(fmt::format(
+          "it has {0} in {1}: give --separator {0} and --column, or --column 0 for whole lines",
+          separator_name(*other), excerpt(row->text)));
+    }
+  }
 
   void refuse_json() {
     if (is_json(head_.row(0)->text)) refuse(json_is_no_table);

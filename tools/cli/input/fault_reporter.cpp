@@ -39,6 +39,14 @@ FaultReporter::FaultReporter(const std::string& name, const TextFormat& format,
 void FaultReporter::look_before(std::string_view text) {
   if (keys_.type != KeyType::bytes) refuse_binary(name_, text, bytes_);
   bytes_ += text.size();
+  // Text in another encoding can pass for UTF-8. ISO 2022 is all ASCII, with escapes.
+  const auto is_encoded = [](char c) { return !ascii::is_ascii(c) || c == '\x1B'; };
+  if (options_.other_has_encoding && options_.encoding.empty() && !keys_.integer_keys &&
+      std::ranges::any_of(text, is_encoded)) {
+    throw InputError(name_,
+                     "it is not plain ASCII, and only the input's encoding was given: give "
+                     "--list-encoding too, even if it is UTF-8");
+  }
   if (const std::string cause = lookout_.look_at(text); !cause.empty()) {
     throw InputError(name_, with_option_names(cause, options_));
   }

@@ -259,10 +259,11 @@ std::string TableLookout::look_at(std::string_view text) {
       if (cells.count == 1 || cells.has_stray_quote ||
           (cells.reads_as_punctuation && allows_prose_))
         continue;
-      const std::size_t alike = ++rows_by_shape_[{separator, cells.count}];
-      if (rows_ == 1 && (is_likely_ || separator == '\t'))
-        first_row_cause_ = table_needs_column(line, separator);
-      if (alike > 1 && 3 * alike >= 2 * rows_) cause = table_needs_column(line, separator);
+      // Beside a table, rows of any widths count together.
+      const std::size_t alike = ++rows_by_shape_[{separator, is_likely_ ? 0 : cells.count}];
+      if (rows_ == 1 && is_likely_) first_row_cause_ = table_needs_column(line, separator);
+      if (separator == '\t' || (alike > 1 && 3 * alike >= 2 * rows_))
+        cause = table_needs_column(line, separator);
     }
     return cause.empty();
   });

@@ -69,7 +69,8 @@ class TableLookout {
  public:
   TableLookout(const TextFormat& format, const ScanOptions& options, const KeyTraits& keys);
 
-  // Takes whole rows. Returns the cause once two in three have had the same number of cells.
+  // Takes whole rows. Returns the cause once one has tabs, or two in three have had the same number
+  // of cells.
   std::string look_at(std::string_view text);
   // At the end of the text, the cause if its only row is a table's.
   [[nodiscard]] std::string finish() const { return rows_ == 1 ? first_row_cause_ : ""; }

@@ -46,6 +46,7 @@ struct ScanOptions {
   std::string other_column{};
   bool other_header = false;
   std::optional<char> other_separator{};
+  bool other_has_encoding = false;
 
   unsigned threads = 1;
   // How much a thread reads at once, from 1 to max_row_bytes. It never changes the results.
