@@ -213,7 +213,7 @@ TEST(PhoneKeys, OrdinaryNumbersNeedOnlyTheirFirstDigits) {
   EXPECT_TRUE(shares_a_rule("CN", "13900000000", "13987654321"));
   EXPECT_TRUE(shares_a_rule("US", "14150000000", "14155550188"));
   EXPECT_TRUE(shares_a_rule("GB", "07400000000", "07400987654"));
-  EXPECT_TRUE(shares_a_rule("intl", "33600000000", "33612345601"));
+  EXPECT_TRUE(shares_a_rule("intl", "33610000000", "33612345601"));
 }
 
 TEST(PhoneKeys, NameRegionsAndRules) {

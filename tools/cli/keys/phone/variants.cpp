@@ -18,6 +18,8 @@ constexpr Cause landline_or_not =
     "the 0, or with +39";
 constexpr Cause colombia_or_france =
     "a Colombian mobile that lost the 0 of 03, or a French number: write it with +57 or +33";
+constexpr Cause french_overseas =
+    "a French overseas number: write it with its own code, +262, +590, +594 or +596";
 
 constexpr Variant edit(std::string_view country_code, std::size_t length, std::string_view start,
                        std::string_view from, std::string_view to, std::size_t at = 0) {
@@ -89,12 +91,25 @@ constexpr auto table = std::to_array<Variant>({
     edit("55", 10, "[1-9][1-9][6-9]", "", "9", 2),
 
     // Colombia: landlines gained 60 in 2021. Until then they called a mobile with 03, and releases
-    // of
-    // libphonenumber strip either 0 or 03.
+    // of libphonenumber strip either 0 or 03.
     renumbered("57", 11, "03", "3"),
     renumbered("57", 12, "033", "3"),
     refuse_if_national(renumbered("57", 11, "33", "3"), colombia_or_france),
     edit("57", 8, "[124-8][2-9]", "", "60"),
+    edit("57", 10, "57[124-8][2-9]", "57", "60"),  // the old form, with its code but no +
+
+    // Ecuador: mobiles gained a 9 in 2012.
+    edit("593", 8, "[89]", "", "9"),
+
+    // Chile and Poland no longer dial a trunk prefix.
+    edit("56", 10, "0[2-9]", "0", ""),
+    edit("48", 10, "0[1-9]", "0", ""),
+
+    // India: a mobile is often written with both the trunk prefix and the country code.
+    edit("91", 12, "91[6-9]", "91", ""),
+
+    // France: these are dialled like national numbers, but have a country code of their own.
+    refuse(keep("33", 9, "26[239]|59[046]|639|69[0-467]"), french_overseas),
 
     // Vietnam: mobiles that started with 1 were shortened in 2018.
     edit("84", 10, "16[2-9]", "16", "3"),
