@@ -170,7 +170,8 @@ def test_old_filters_are_closed_past_a_gibibyte_but_not_before():
         return f"""{EVENS} SET VARIABLE h = blockbloom_open(getvariable('f')); {opens}
             SELECT blockbloom_may_contain(getvariable('h'), 2)"""
 
-    done = run(f"{after_opening(8)};{after_opening(9)}")
+    # Each takes 140 MiB.
+    done = run(f"{after_opening(7)};{after_opening(8)}")
     assert "true" in done.stdout
     assert "no longer open" in done.stderr
 
