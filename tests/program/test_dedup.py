@@ -35,6 +35,11 @@ def test_empty_cells_at_the_start_of_a_row_count():
     assert count("probe s", rows) == count("probe s --column 0", rows) == 3
 
 
+def test_many_rows_with_a_leading_tab_and_an_escape():
+    rows = lines(f"\t\\x{number:0200}" for number in range(5000))
+    assert run("dedup --fpr 1e-8 --quoting backslash", rows * 2).stdout == rows
+
+
 def test_the_summary_knows_how_many_rows_were_lost():
     result = run("dedup --fpr 5% --keys 1000", lines(range(200_000)) * 2)
     lost = 200_000 - result.stdout.count("\n")

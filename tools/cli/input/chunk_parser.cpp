@@ -171,7 +171,9 @@ void ChunkParser::unquote_cells() {
       const Span inner{cell.begin + 1, cell.end - 1};
       if (first == '"' && cell.size() > 1 && text[inner.end] == '"' && !has_quote(inner.in(text)))
         return inner;
-    } else if (!ascii::has_any(cell.in(text), "\"\\")) {
+    } else if (!ascii::has_any(cell.in(text), "\"\\") ||
+               (keeps_leading_tabs_ && text[cell.begin] == '\t')) {
+      // mark_leading_tabs() copies a row that starts so, and the spare room holds only one copy.
       return cell;
     }
     const char* const begin = std::exchange(spare_, copy_unquoted(cell.in(text), quoting, spare_));
