@@ -327,7 +327,7 @@ void ChunkParser::note_keyless(Span row) {
 void ChunkParser::add_fault(Span row, std::string_view cause) {
   // Tables that were joined end to end have their header again, and Excel's byte-order mark.
   std::string_view line = row.in(text_.data());
-  ascii::strip_prefix(line, "\xEF\xBB\xBF");
+  ascii::strip_prefix(line, byte_order_mark);
   if (line.empty() || line != format_->header_row()) faults_.push_back({row, cause});
 }
 

@@ -12,6 +12,7 @@
 
 namespace blockbloom::cli {
 
+inline constexpr std::string_view byte_order_mark = "\uFEFF";
 inline constexpr std::string_view usual_separators = ",\t;|";
 
 // Which rows fit a table of a given width.

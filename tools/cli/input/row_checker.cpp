@@ -40,8 +40,6 @@ constexpr std::string_view reordered_header =
 // Multi-byte encodings other than UTF-8 use the ASCII range from '@' on for second bytes.
 bool may_be_second_byte(char c) { return c >= '@'; }
 
-constexpr std::string_view byte_order_mark = "\uFEFF";
-
 bool has_in_any_case(std::string_view text, std::string_view part) {
   const auto same = [](char a, char b) { return ascii::to_lower(a) == ascii::to_lower(b); };
   return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();

@@ -200,7 +200,7 @@ void scan_text(Job& job, FileStream& file, Stream& bytes) {
 
   // The output starts as its first text did.
   const bool is_marked = decoded.has_byte_order_mark && !decoded.printed_as.empty();
-  std::string top = !std::exchange(job.has_begun, true) && is_marked ? "\uFEFF" : "";
+  std::string top(!std::exchange(job.has_begun, true) && is_marked ? byte_order_mark : "");
   if (!format.header.empty() && format.header_row() != job.last_header) {
     job.last_header = format.header_row();
     top += format.header;
